@@ -1,0 +1,27 @@
+cmake_minimum_required(VERSION 3.21)
+
+file(STRINGS include/larder/base.h version_lines REGEX "#define LARDER_VERSION_")
+string(REGEX MATCHALL "[0-9]+" version_parts "${version_lines}")
+list(JOIN version_parts "." version)
+project(larder VERSION ${version} LANGUAGES C)
+
+option(LARDER_TOOLS "Build larder-dev and the larder command" ON)
+option(LARDER_TESTS "Build the tests" OFF)
+option(LARDER_BENCH "Build the benchmarks" OFF)
+option(LARDER_WERROR "Treat warnings as errors" OFF)
+set(LARDER_SANITIZE "" CACHE STRING "Sanitizers for everything, such as address,undefined")
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+
+include(cmake/Options.cmake)
+include(cmake/Libraries.cmake)
+
+if(LARDER_TESTS)
+    enable_testing()
+    add_subdirectory(tests)
+endif()
+if(LARDER_BENCH)
+    add_subdirectory(bench)
+endif()

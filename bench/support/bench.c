@@ -1,0 +1,84 @@
+/* File gathering and timing for bench.h. */
+#include "support/bench.h"
+
+#include "base/buffer.h"
+#include "base/file.h"
+#include "base/path.h"
+#include "base/thread.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+typedef struct gathering {
+    memory_arena *arena;
+    const char *folder;
+    const char *extension;
+    bench_files *files;
+} gathering;
+
+void bench_require(bool holds, const char *message)
+{
+    if (!holds) {
+        (void)fprintf(stderr, "bench: %s\n", message);
+        exit(1);
+    }
+}
+
+static bool gather(void *user, const char *name, const file_info *info)
+{
+    gathering inner = *(const gathering *)user;
+    const larder_allocator *allocator = &inner.arena->allocator;
+    bench_file file = {.path = larder_print_text(allocator, "%s/%s", inner.folder, name)};
+    if (!file.path) {
+        return false;
+    }
+
+    if (info->kind == FILE_FOLDER) {
+        inner.folder = file.path;
+        return larder_os_list(file.path, gather, &inner, NULL);
+    }
+    if (info->kind != FILE_REGULAR || strcmp(larder_path_extension(name), inner.extension) != 0) {
+        return true;
+    }
+    return larder_file_read(allocator, file.path, &file.content, NULL, NULL) &&
+           array_push(allocator, inner.files, file);
+}
+
+static int compare_files(const void *a, const void *b)
+{
+    return strcmp(((const bench_file *)a)->path, ((const bench_file *)b)->path);
+}
+
+bench_files bench_read_files(memory_arena *arena, const char *folder, const char *extension)
+{
+    bench_files files = {0};
+    gathering top = {arena, folder, extension, &files};
+    bench_require(larder_os_list(folder, gather, &top, NULL) && files.count > 0,
+                  "the data folder cannot be read, or holds no files of the kind needed");
+    array_sort(&files, compare_files);
+    return files;
+}
+
+const char *bench_data_folder(int argument_count, char **arguments)
+{
+    bench_require(argument_count == 2, "give the folder of supertux-data as the one argument");
+    return arguments[1];
+}
+
+static double time_call(void (*function)(void *user), void *user)
+{
+    int64_t start = larder_steady_time();
+    function(user);
+    return (double)(larder_steady_time() - start) / 1e9;
+}
+
+bench_times bench_race(int rounds, void (*ours)(void *user), void (*peer)(void *user), void *user)
+{
+    bench_times best = {HUGE_VAL, HUGE_VAL};
+    for (int round = 0; round < rounds; round++) {
+        best.ours = fmin(best.ours, time_call(ours, user));
+        best.peer = fmin(best.peer, time_call(peer, user));
+    }
+    return best;
+}

@@ -1,0 +1,29 @@
+/* What the benchmarks share: real files to work on, and a fair race between two functions. */
+#pragma once
+
+#include "base/array.h"
+#include "base/reader.h"
+
+typedef struct bench_file {
+    const char *path;
+    byte_span content;
+} bench_file;
+
+typedef ARRAY(bench_file) bench_files;
+
+/* Reads every file with that extension below the folder, in path order. */
+bench_files bench_read_files(memory_arena *arena, const char *folder, const char *extension);
+
+/* The folder of game data named on the command line. Exits if there is none. */
+const char *bench_data_folder(int argument_count, char **arguments);
+
+/* Exits with the message unless `holds`. */
+void bench_require(bool holds, const char *message);
+
+typedef struct bench_times {
+    double ours; /* seconds */
+    double peer;
+} bench_times;
+
+/* Runs the two in turn, `rounds` times each, and gives each one's best time. */
+bench_times bench_race(int rounds, void (*ours)(void *user), void (*peer)(void *user), void *user);

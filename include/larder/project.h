@@ -1,0 +1,37 @@
+/* The project mount, for working on a game: it serves what the project's pack would, cooking on
+ * demand through the build's cache. It is in larder-dev, which a shipped game does not link. */
+#ifndef LARDER_PROJECT_H
+#define LARDER_PROJECT_H
+
+#include <larder/mount.h>
+
+typedef struct larder_project_desc {
+    const char *root;  /* NULL is the working folder */
+    const char *cache; /* NULL is .larder-cache in the root */
+
+    /* Follow files, folders and declarations as they are saved. */
+    bool watch;
+
+    /* Watch by looking every so many milliseconds, for a network drive or a container that passes
+     * on no notices. With 0 the system's notices are used wherever it has them. */
+    uint32_t poll_interval;
+} larder_project_desc;
+
+LARDER_API larder_mount larder_mount_project_sized(larder_server *server,
+                                                   const larder_project_desc *desc,
+                                                   size_t desc_size, larder_error *error);
+
+/* Fails if a declaration file cannot be understood. A fault in one asset, such as a missing file,
+ * fails only the loads of that asset. Every diagnostic goes to the server's log. Owner thread. */
+LARDER_INLINE larder_mount larder_mount_project(larder_server *server,
+                                                const larder_project_desc *desc,
+                                                larder_error *error)
+{
+    return larder_mount_project_sized(server, desc, sizeof *desc, error);
+}
+
+/* Follows the disk for a pack or plain folder too, until it is unmounted: a pack is swapped for
+ * each rebuilt one, and a folder's files reload as they are saved. Owner thread. */
+LARDER_API bool larder_watch_mount(larder_server *server, larder_mount mount, larder_error *error);
+
+#endif

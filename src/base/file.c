@@ -1,0 +1,208 @@
+/* Reads and replaces whole files, over os.h. */
+#include "base/file.h"
+
+#include "base/buffer.h"
+#include "base/error.h"
+#include "base/hash.h"
+#include "base/path.h"
+
+#include <inttypes.h>
+
+enum { READ_ATTEMPTS = 4 };
+
+static bool read_open_file(const larder_allocator *allocator, os_file file, byte_span *out,
+                           file_stamp *stamp, larder_error *error)
+{
+    for (int attempt = 0; attempt < READ_ATTEMPTS; attempt++) {
+        *stamp = larder_os_stamp(file);
+        if (stamp->size > MAX_FILE_SIZE) {
+            return larder_fail(error, LARDER_ERROR_LIMIT,
+                               "the file is past the limit of 4 GiB; split it");
+        }
+        uint8_t *bytes = larder_allocate(allocator, stamp->size + 1);
+        if (!bytes) {
+            return larder_fail_memory(error);
+        }
+
+        size_t size = (size_t)stamp->size;
+        bool ok = larder_os_read(file, 0, bytes, size, error);
+        file_stamp after = larder_os_stamp(file);
+        bool held_still = stamp_equals(stamp, &after);
+        if (ok && held_still) {
+            bytes[size] = 0;
+            *out = (byte_span){bytes, size};
+            return true;
+        }
+
+        larder_free(allocator, bytes);
+        if (held_still) {
+            return false;
+        }
+    }
+    return larder_fail(error, LARDER_ERROR_IO,
+                       "the file keeps changing while it is read; try again once it is saved");
+}
+
+bool larder_file_read(const larder_allocator *allocator, const char *path, byte_span *out,
+                      file_stamp *stamp, larder_error *error)
+{
+    os_file file;
+    if (!larder_os_open(path, &file, error)) {
+        return false;
+    }
+    file_stamp unwanted;
+    bool ok = read_open_file(allocator, file, out, stamp ? stamp : &unwanted, error);
+    larder_os_close(file);
+    return ok;
+}
+
+static bool make_folders_above(char *path, larder_error *error)
+{
+    bool ok = true;
+    for (char *slash = strchr(path + 1, '/'); ok && slash; slash = strchr(slash + 1, '/')) {
+        *slash = '\0';
+        ok = larder_os_make_folder(path, error);
+        *slash = '/';
+    }
+    return ok;
+}
+
+/* Renaming over a link or a device would destroy it, so a link is followed and a device refused. */
+static char *choose_target(const larder_allocator *allocator, const char *path, larder_error *error)
+{
+    file_kind kind = larder_os_examine_link(path).kind;
+    bool is_link = kind == FILE_LINK;
+    kind = is_link ? larder_os_examine(path).kind : kind;
+    if ((kind != FILE_MISSING && kind != FILE_REGULAR) || !larder_path_name(path)[0]) {
+        larder_set_error(error, LARDER_ERROR_IO,
+                         "cannot write it: it is not an ordinary file; name a file to write");
+        return NULL;
+    }
+    if (is_link) {
+        return larder_os_real_path(allocator, path, error);
+    }
+
+    char *target = larder_copy_text(allocator, path, strlen(path));
+    if (!target) {
+        larder_set_memory_error(error);
+    }
+    return target;
+}
+
+static bool open_draft(file_draft *draft, larder_error *error)
+{
+    const char *name = larder_path_name(draft->target);
+    draft->path = larder_print_text(draft->allocator, "%.*s.larder-draft-%016" PRIx64,
+                                    (int)(name - draft->target), draft->target,
+                                    larder_hash(name, strlen(name)));
+    if (!draft->path) {
+        return larder_fail_memory(error);
+    }
+    return larder_os_create(draft->path, &draft->file, NULL) ||
+           (make_folders_above(draft->path, error) &&
+            larder_os_create(draft->path, &draft->file, error));
+}
+
+static void free_draft(file_draft *draft)
+{
+    larder_free(draft->allocator, draft->path);
+    larder_free(draft->allocator, draft->target);
+}
+
+bool larder_draft_begin(const larder_allocator *allocator, const char *target, file_draft *out,
+                        larder_error *error)
+{
+    *out = (file_draft){.allocator = allocator, .target = choose_target(allocator, target, error)};
+    if (!out->target || !open_draft(out, error)) {
+        free_draft(out);
+        return false;
+    }
+    return true;
+}
+
+bool larder_draft_commit(file_draft *draft, file_stamp *stamp, larder_error *error)
+{
+    if (!larder_os_rename(draft->path, draft->target, error)) {
+        larder_draft_abandon(draft);
+        return false;
+    }
+    if (stamp) {
+        *stamp = larder_os_stamp(draft->file);
+    }
+    larder_os_close(draft->file);
+    free_draft(draft);
+    return true;
+}
+
+void larder_draft_abandon(file_draft *draft)
+{
+    larder_os_remove(draft->path);
+    larder_os_close(draft->file);
+    free_draft(draft);
+}
+
+bool larder_file_write(const larder_allocator *allocator, const char *path, const byte_span *parts,
+                       size_t part_count, larder_error *error)
+{
+    file_draft draft;
+    if (!larder_draft_begin(allocator, path, &draft, error)) {
+        return false;
+    }
+
+    uint64_t offset = 0;
+    for (size_t i = 0; i < part_count; i++) {
+        if (!larder_os_write(draft.file, offset, parts[i].bytes, parts[i].size, error)) {
+            larder_draft_abandon(&draft);
+            return false;
+        }
+        offset += parts[i].size;
+    }
+    return larder_draft_commit(&draft, NULL, error);
+}
+
+bool larder_file_update(const larder_allocator *allocator, const char *path, byte_span content,
+                        larder_error *error)
+{
+    byte_span old = {0};
+    bool is_current = larder_file_read(allocator, path, &old, NULL, NULL) &&
+                      old.size == content.size &&
+                      (old.size == 0 || memcmp(old.bytes, content.bytes, old.size) == 0);
+    larder_free(allocator, old.bytes);
+    return is_current || larder_file_write(allocator, path, &content, 1, error);
+}
+
+/* How many leading bytes of the path name something that exists. Cuts `path` there. */
+static size_t cut_to_existing(char *path)
+{
+    while (path[0] && larder_os_examine(path).kind == FILE_MISSING) {
+        size_t size = larder_path_folder_size(path);
+        path[size == 0 && path[0] == '/' && path[1] ? 1 : size] = '\0';
+    }
+    return strlen(path);
+}
+
+char *larder_file_locate(const larder_allocator *allocator, const char *path, larder_error *error)
+{
+    char *existing = larder_copy_text(allocator, path, strlen(path));
+    if (!existing) {
+        larder_set_memory_error(error);
+        return NULL;
+    }
+    const char *rest = path + cut_to_existing(existing);
+    char *real = larder_os_real_path(allocator, existing[0] ? existing : ".", error);
+    larder_free(allocator, existing);
+    if (!real) {
+        return NULL;
+    }
+
+    asset_path whole;
+    char *located = NULL;
+    if (larder_path_resolve(real + 1, rest + strspn(rest, "/"), &whole, error)) {
+        located = larder_print_text(allocator, "/%s", whole.text);
+        if (!located) {
+            larder_set_memory_error(error);
+        }
+    }
+    larder_free(allocator, real);
+    return located;
+}

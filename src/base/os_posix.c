@@ -1,0 +1,289 @@
+/* os.h on POSIX. */
+#include "base/error.h"
+#include "base/os.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { LARGEST_TRANSFER = 1 << 30 };
+
+/* Words errno itself, because strerror follows the locale and offers no remedy. */
+static bool fail_system(larder_error *error, const char *action)
+{
+    static const struct {
+        int number;
+        larder_error_code code;
+        const char *text;
+    } faults[] = {
+        {ENOENT, LARDER_ERROR_NOT_FOUND, "there is no such file or folder; check the path"},
+        {ENOTDIR, LARDER_ERROR_NOT_FOUND, "part of the path is not a folder; check the path"},
+        {ELOOP, LARDER_ERROR_CYCLE, "its symbolic links loop; point them at a real file"},
+        {ENAMETOOLONG, LARDER_ERROR_LIMIT, "the name is too long for the system; shorten it"},
+        {EACCES, LARDER_ERROR_IO, "permission is denied; change its permissions or owner"},
+        {EPERM, LARDER_ERROR_IO, "permission is denied; change its permissions or owner"},
+        {EROFS, LARDER_ERROR_IO, "the disk is read-only; choose another place"},
+        {EISDIR, LARDER_ERROR_IO, "it is a folder; name a file"},
+        {EEXIST, LARDER_ERROR_IO, "a file is in the way; move it or choose another place"},
+        {ENOSPC, LARDER_ERROR_IO, "the disk is full; free some space"},
+        {EDQUOT, LARDER_ERROR_IO, "the disk quota is used up; free some space"},
+        {EFBIG, LARDER_ERROR_IO, "the file is too large for the system; choose another disk"},
+        {EMFILE, LARDER_ERROR_LIMIT, "too many files are open; raise the limit on open files"},
+        {ENOMEM, LARDER_ERROR_OUT_OF_MEMORY, "out of memory; free some memory and try again"},
+    };
+
+    int number = errno;
+    for (size_t i = 0; i < COUNT_OF(faults); i++) {
+        if (faults[i].number == number) {
+            return larder_fail(error, faults[i].code, "cannot %s it: %s", action, faults[i].text);
+        }
+    }
+    return larder_fail(error, LARDER_ERROR_IO, "cannot %s it: system error %d; check the disk",
+                       action, number);
+}
+
+static int64_t nanoseconds(struct timespec time)
+{
+    /* Unsigned, since a file may be dated centuries away. */
+    return (int64_t)((uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec);
+}
+
+static file_info describe(const struct stat *status)
+{
+    mode_t mode = status->st_mode;
+    return (file_info){
+        .kind = S_ISREG(mode)   ? FILE_REGULAR
+                : S_ISDIR(mode) ? FILE_FOLDER
+                : S_ISLNK(mode) ? FILE_LINK
+                                : FILE_SPECIAL,
+        .stamp = {.size = (uint64_t)status->st_size,
+                  .inode = status->st_ino,
+                  .modified = nanoseconds(status->st_mtim),
+                  .changed = nanoseconds(status->st_ctim)},
+    };
+}
+
+static file_info examine_at(int folder, const char *path, int flags)
+{
+    struct stat status;
+    return fstatat(folder, path, &status, flags) == 0 ? describe(&status) : (file_info){0};
+}
+
+static file_info examine_open(int descriptor)
+{
+    struct stat status;
+    return fstat(descriptor, &status) == 0 ? describe(&status) : (file_info){0};
+}
+
+file_info larder_os_examine(const char *path)
+{
+    return examine_at(AT_FDCWD, path, 0);
+}
+
+file_info larder_os_examine_link(const char *path)
+{
+    return examine_at(AT_FDCWD, path, AT_SYMLINK_NOFOLLOW);
+}
+
+char *larder_os_real_path(const larder_allocator *allocator, const char *path, larder_error *error)
+{
+    char real[PATH_MAX];
+    if (!realpath(path, real)) {
+        fail_system(error, "find");
+        return NULL;
+    }
+
+    char *copy = larder_copy_text(allocator, real, strlen(real));
+    if (!copy) {
+        larder_set_memory_error(error);
+    }
+    return copy;
+}
+
+bool larder_os_list(const char *folder, os_visit *visit, void *user, larder_error *error)
+{
+    DIR *listing = opendir(folder);
+    if (!listing) {
+        return fail_system(error, "list");
+    }
+
+    bool ok = true;
+    while (ok) {
+        errno = 0;
+        const struct dirent *item = readdir(listing);
+        if (!item) {
+            ok = errno == 0 || fail_system(error, "list");
+            break;
+        }
+        if (strcmp(item->d_name, ".") == 0 || strcmp(item->d_name, "..") == 0) {
+            continue;
+        }
+
+        /* A name may vanish between being listed and being examined. */
+        file_info info = examine_at(dirfd(listing), item->d_name, AT_SYMLINK_NOFOLLOW);
+        if (info.kind != FILE_MISSING) {
+            ok = visit(user, item->d_name, &info);
+        } else {
+            ok = errno == ENOENT || fail_system(error, "list");
+        }
+    }
+    closedir(listing);
+    return ok;
+}
+
+bool larder_os_open(const char *path, os_file *out, larder_error *error)
+{
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (descriptor < 0) {
+        return fail_system(error, "open");
+    }
+
+    file_kind kind = examine_open(descriptor).kind;
+    if (kind != FILE_REGULAR) {
+        close(descriptor);
+        return larder_fail(error, LARDER_ERROR_IO, "it is %s; name an ordinary file",
+                           kind == FILE_FOLDER ? "a folder" : "a FIFO, socket or device");
+    }
+    out->descriptor = descriptor;
+    return true;
+}
+
+bool larder_os_create(const char *path, os_file *out, larder_error *error)
+{
+    for (;;) {
+        int descriptor = open(path, O_WRONLY | O_CREAT | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK, 0666);
+        if (descriptor < 0) {
+            return fail_system(error, "write");
+        }
+
+        /* A disk without locks still gets the file; it only lacks the queue of writers. */
+        while (flock(descriptor, LOCK_EX) != 0 && errno == EINTR) {
+        }
+
+        /* The writer that we waited for has usually renamed this file away. */
+        file_info opened = examine_open(descriptor);
+        file_info named = larder_os_examine_link(path);
+        if (named.kind == FILE_MISSING || named.stamp.inode != opened.stamp.inode) {
+            close(descriptor);
+            continue;
+        }
+
+        if (opened.stamp.size > 0 && ftruncate(descriptor, 0) != 0) {
+            fail_system(error, "write");
+            close(descriptor);
+            return false;
+        }
+        out->descriptor = descriptor;
+        return true;
+    }
+}
+
+file_stamp larder_os_stamp(os_file file)
+{
+    return examine_open((int)file.descriptor).stamp;
+}
+
+void larder_os_close(os_file file)
+{
+    close((int)file.descriptor);
+}
+
+bool larder_os_read(os_file file, uint64_t offset, void *bytes, size_t size, larder_error *error)
+{
+    for (size_t done = 0; done < size;) {
+        ssize_t got = pread((int)file.descriptor, (uint8_t *)bytes + done,
+                            min_size(size - done, LARGEST_TRANSFER), (off_t)(offset + done));
+        if (got == 0) {
+            return larder_fail(error, LARDER_ERROR_IO,
+                               "it became shorter while being read; try again once it is saved");
+        }
+        if (got < 0 && errno != EINTR) {
+            return fail_system(error, "read");
+        }
+        done += got > 0 ? (size_t)got : 0;
+    }
+    return true;
+}
+
+bool larder_os_write(os_file file, uint64_t offset, const void *bytes, size_t size,
+                     larder_error *error)
+{
+    for (size_t done = 0; done < size;) {
+        ssize_t put = pwrite((int)file.descriptor, (const uint8_t *)bytes + done,
+                             min_size(size - done, LARGEST_TRANSFER), (off_t)(offset + done));
+        if (put < 0 && errno != EINTR) {
+            return fail_system(error, "write");
+        }
+        done += put > 0 ? (size_t)put : 0;
+    }
+    return true;
+}
+
+bool larder_os_sync(os_file file, larder_error *error)
+{
+    return fsync((int)file.descriptor) == 0 || fail_system(error, "write");
+}
+
+static size_t page_size(void)
+{
+    return (size_t)sysconf(_SC_PAGESIZE);
+}
+
+const uint8_t *larder_os_map(os_file file, uint64_t offset, uint64_t size, larder_error *error)
+{
+    size_t lead = (size_t)(offset % page_size());
+    if (size > SIZE_MAX - lead) {
+        larder_set_error(error, LARDER_ERROR_LIMIT, "it is too large to map; read it instead");
+        return NULL;
+    }
+
+    const uint8_t *pages = mmap(NULL, lead + (size_t)size, PROT_READ, MAP_PRIVATE,
+                                (int)file.descriptor, (off_t)(offset - lead));
+    if (pages == MAP_FAILED) {
+        fail_system(error, "map");
+        return NULL;
+    }
+    return pages + lead;
+}
+
+void larder_os_unmap(const uint8_t *bytes, uint64_t size)
+{
+    size_t lead = (uintptr_t)bytes % page_size();
+    munmap((void *)(bytes - lead), lead + (size_t)size);
+}
+
+bool larder_os_make_folder(const char *path, larder_error *error)
+{
+    if (mkdir(path, 0777) == 0) {
+        return true;
+    }
+    int number = errno;
+    if (larder_os_examine(path).kind == FILE_FOLDER) {
+        return true;
+    }
+    errno = number;
+    return fail_system(error, "make");
+}
+
+bool larder_os_rename(const char *from, const char *to, larder_error *error)
+{
+    return rename(from, to) == 0 || fail_system(error, "replace");
+}
+
+void larder_os_remove(const char *path)
+{
+    unlink(path);
+}
+
+bool larder_os_stderr_is_terminal(void)
+{
+    return isatty(STDERR_FILENO) == 1;
+}

@@ -1,0 +1,97 @@
+/* The checked byte reader that every parser reads through. Reading past the end gives zeros and
+ * sets `overran`, so a parser reads a whole record and then checks once. */
+#pragma once
+
+#include "base/compiler.h"
+
+#include <string.h>
+
+typedef struct byte_span {
+    const uint8_t *bytes;
+    size_t size;
+} byte_span;
+
+typedef struct reader {
+    const uint8_t *bytes;
+    size_t size;
+    size_t position;
+    bool overran;
+} reader;
+
+static inline reader reader_over(byte_span span)
+{
+    return (reader){.bytes = span.bytes, .size = span.size};
+}
+
+static inline size_t reader_left(const reader *in)
+{
+    return in->size - in->position;
+}
+
+/* The next `size` bytes in place, or NULL when there are fewer. */
+static inline const uint8_t *read_bytes(reader *in, uint64_t size)
+{
+    if (in->overran || size > reader_left(in)) {
+        in->overran = true;
+        return NULL;
+    }
+    const uint8_t *bytes = in->bytes + in->position;
+    in->position += (size_t)size;
+    return bytes;
+}
+
+static inline void read_into(reader *in, void *out, size_t size)
+{
+    const uint8_t *bytes = read_bytes(in, size);
+    if (bytes) {
+        memcpy(out, bytes, size);
+    } else {
+        memset(out, 0, size);
+    }
+}
+
+static inline void reader_seek(reader *in, uint64_t position)
+{
+    in->overran |= position > in->size;
+    in->position = in->overran ? in->size : (size_t)position;
+}
+
+static inline uint8_t read_u8(reader *in)
+{
+    uint8_t value;
+    read_into(in, &value, sizeof value);
+    return value;
+}
+
+static inline uint16_t read_u16le(reader *in)
+{
+    uint16_t value;
+    read_into(in, &value, sizeof value);
+    return value;
+}
+
+static inline uint32_t read_u32le(reader *in)
+{
+    uint32_t value;
+    read_into(in, &value, sizeof value);
+    return value;
+}
+
+static inline uint64_t read_u64le(reader *in)
+{
+    uint64_t value;
+    read_into(in, &value, sizeof value);
+    return value;
+}
+
+static inline uint16_t read_u16be(reader *in)
+{
+    uint16_t value = read_u16le(in);
+    return (uint16_t)(value << 8 | value >> 8);
+}
+
+static inline uint32_t read_u32be(reader *in)
+{
+    uint32_t high = read_u16be(in);
+    return high << 16 | read_u16be(in);
+}

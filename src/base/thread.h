@@ -1,0 +1,52 @@
+/* Threads, locks, atomics and clocks, as the system gives them. */
+#pragma once
+
+#include "base/compiler.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+typedef pthread_mutex_t os_mutex;
+typedef pthread_cond_t os_condition;
+
+/* Must not move while it runs. */
+typedef struct os_thread {
+    pthread_t id;
+    void (*run)(void *user);
+    void *user;
+} os_thread;
+
+LARDER_NODISCARD bool larder_thread_start(os_thread *thread, void (*run)(void *user), void *user,
+                                          larder_error *error);
+void larder_thread_join(os_thread *thread);
+
+void larder_mutex_init(os_mutex *mutex);
+void larder_mutex_destroy(os_mutex *mutex);
+void larder_mutex_lock(os_mutex *mutex);
+void larder_mutex_unlock(os_mutex *mutex);
+
+void larder_condition_init(os_condition *condition);
+void larder_condition_destroy(os_condition *condition);
+void larder_condition_wait(os_condition *condition, os_mutex *mutex);
+void larder_condition_wake_one(os_condition *condition);
+void larder_condition_wake_all(os_condition *condition);
+
+/* The processors that this process may use; at least 1. */
+uint32_t larder_processor_count(void);
+
+/* Nanoseconds from an arbitrary start, never going back. */
+int64_t larder_steady_time(void);
+
+/* Nanoseconds since 1970, as files are stamped. */
+int64_t larder_wall_time(void);
+
+/* A load sees everything that was written before the store that it reads. */
+typedef _Atomic uint32_t shared_u32;
+typedef _Atomic(void *) shared_pointer;
+
+#define shared_load(place) atomic_load_explicit(place, memory_order_acquire)
+#define shared_store(place, value) atomic_store_explicit(place, value, memory_order_release)
+
+/* Each returns the new value. */
+#define shared_increment(place) (atomic_fetch_add_explicit(place, 1, memory_order_acq_rel) + 1)
+#define shared_decrement(place) (atomic_fetch_sub_explicit(place, 1, memory_order_acq_rel) - 1)

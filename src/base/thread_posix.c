@@ -1,0 +1,105 @@
+/* thread.h on POSIX. */
+#include "base/error.h"
+#include "base/thread.h"
+
+#include <sched.h>
+#include <time.h>
+#include <unistd.h>
+
+static void *run_thread(void *argument)
+{
+    os_thread *thread = argument;
+    thread->run(thread->user);
+    return NULL;
+}
+
+bool larder_thread_start(os_thread *thread, void (*run)(void *user), void *user,
+                         larder_error *error)
+{
+    thread->run = run;
+    thread->user = user;
+    if (pthread_create(&thread->id, NULL, run_thread, thread) != 0) {
+        return larder_fail(error, LARDER_ERROR_LIMIT,
+                           "the system will not start another thread; ask for fewer");
+    }
+    return true;
+}
+
+void larder_thread_join(os_thread *thread)
+{
+    pthread_join(thread->id, NULL);
+}
+
+void larder_mutex_init(os_mutex *mutex)
+{
+    pthread_mutex_init(mutex, NULL);
+}
+
+void larder_mutex_destroy(os_mutex *mutex)
+{
+    pthread_mutex_destroy(mutex);
+}
+
+void larder_mutex_lock(os_mutex *mutex)
+{
+    pthread_mutex_lock(mutex);
+}
+
+void larder_mutex_unlock(os_mutex *mutex)
+{
+    pthread_mutex_unlock(mutex);
+}
+
+void larder_condition_init(os_condition *condition)
+{
+    pthread_cond_init(condition, NULL);
+}
+
+void larder_condition_destroy(os_condition *condition)
+{
+    pthread_cond_destroy(condition);
+}
+
+void larder_condition_wait(os_condition *condition, os_mutex *mutex)
+{
+    pthread_cond_wait(condition, mutex);
+}
+
+void larder_condition_wake_one(os_condition *condition)
+{
+    pthread_cond_signal(condition);
+}
+
+void larder_condition_wake_all(os_condition *condition)
+{
+    pthread_cond_broadcast(condition);
+}
+
+uint32_t larder_processor_count(void)
+{
+#ifdef CPU_COUNT
+    cpu_set_t allowed;
+    if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) {
+        return (uint32_t)CPU_COUNT(&allowed);
+    }
+#endif
+    long count = sysconf(_SC_NPROCESSORS_ONLN);
+    return count > 0 ? (uint32_t)count : 1;
+}
+
+static int64_t read_clock(clockid_t clock)
+{
+    struct timespec now = {0};
+    clock_gettime(clock, &now);
+    return (int64_t)now.tv_sec * 1000000000 + now.tv_nsec;
+}
+
+int64_t larder_steady_time(void)
+{
+    return read_clock(CLOCK_MONOTONIC);
+}
+
+int64_t larder_wall_time(void)
+{
+    return read_clock(CLOCK_REALTIME);
+}

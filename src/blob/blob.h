@@ -1,0 +1,28 @@
+/* The built-in types as they are stored: the one table of their names, versions and views. */
+#pragma once
+
+#include "base/reader.h"
+
+#include <larder/types.h>
+
+/* Room for any built-in type's data. */
+typedef union blob_view {
+    larder_text_data text;
+    larder_bytes_data bytes;
+    larder_image_data image;
+    larder_texture_data texture;
+} blob_view;
+
+typedef struct blob_type {
+    const char *name;
+    uint16_t version; /* of the layout; 0 where the blob is the file's own bytes */
+    size_t view_size;
+
+    /* Validates a blob that is aligned to 16 and followed by a zero, and fills in `view_size` bytes
+     * of view that point into it. After success, everything that the view describes is in bounds.
+     */
+    bool (*open)(byte_span blob, void *view, larder_error *error);
+} blob_type;
+
+/* NULL for any other name, such as a game's own type. */
+const blob_type *larder_blob_type(const char *name);

@@ -1,0 +1,49 @@
+/* Cooking: a source file's bytes and its options in, a blob out. The build, the checker and the
+ * project mount all come through here. */
+#pragma once
+
+#include "base/memory.h"
+#include "base/parallel.h"
+#include "base/reader.h"
+#include "base/simd.h"
+
+/* What attributes can ask of a cook. Zeroed, it is the defaults. It is hashed and compared as
+ * bytes, so every field is a uint32_t. */
+typedef struct cook_options {
+    uint32_t filter; /* larder_filter */
+    uint32_t wrap;   /* larder_wrap */
+    uint32_t lossless;
+    uint32_t raw;
+    uint32_t mips;
+    uint32_t cutout; /* the least alpha, from 1 to 255, that passes the test; 0 for no cutout */
+} cook_options;
+
+typedef struct cook_job {
+    memory_arena *arena; /* for the blob and all scratch memory */
+    thread_pool *pool;   /* may be NULL */
+    simd_level simd;
+    byte_span source;      /* followed by a zero */
+    const char *extension; /* the source's, in lower case */
+    cook_options options;
+    bool check_only; /* find every fault that cooking would, but make no blob */
+} cook_job;
+
+typedef struct asset_type {
+    const char *name;
+
+    /* Part of every cache key. Raise it when the importer or the cook gives other bytes. */
+    uint32_t cook_version;
+
+    /* Whether a Folder gives this type to files with that extension. May be NULL. */
+    bool (*claims)(const char *extension);
+
+    /* Sets `blob` to memory in the arena, or to the source itself. */
+    bool (*cook)(const cook_job *job, byte_span *blob, larder_error *error);
+} asset_type;
+
+/* The built-in types that hold one file each. NULL past the last, and for an unknown name. */
+const asset_type *larder_asset_type_at(size_t index);
+const asset_type *larder_asset_type(const char *name);
+
+/* The type that a Folder gives a file: the one that claims its extension, else Bytes. */
+const asset_type *larder_asset_type_for(const char *extension);

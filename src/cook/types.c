@@ -1,0 +1,47 @@
+/* The table of built-in types that hold one file each. */
+#include "cook/cook.h"
+
+#include "base/utf8.h"
+
+static bool cook_bytes(const cook_job *job, byte_span *blob, larder_error *error)
+{
+    (void)error;
+    *blob = job->source;
+    return true;
+}
+
+static bool cook_text(const cook_job *job, byte_span *blob, larder_error *error)
+{
+    *blob = job->source;
+    return larder_utf8_check(job->source, error);
+}
+
+static const asset_type types[] = {
+    {.name = "Text", .cook_version = 1, .cook = cook_text},
+    {.name = "Bytes", .cook_version = 1, .cook = cook_bytes},
+};
+
+const asset_type *larder_asset_type_at(size_t index)
+{
+    return index < COUNT_OF(types) ? &types[index] : NULL;
+}
+
+const asset_type *larder_asset_type(const char *name)
+{
+    for (size_t i = 0; i < COUNT_OF(types); i++) {
+        if (strcmp(types[i].name, name) == 0) {
+            return &types[i];
+        }
+    }
+    return NULL;
+}
+
+const asset_type *larder_asset_type_for(const char *extension)
+{
+    for (size_t i = 0; i < COUNT_OF(types); i++) {
+        if (types[i].claims && types[i].claims(extension)) {
+            return &types[i];
+        }
+    }
+    return larder_asset_type("Bytes");
+}

@@ -1,0 +1,48 @@
+/* Everything that is wrong with a project, collected so that one run reports it all. */
+#pragma once
+
+#include "base/array.h"
+#include "base/buffer.h"
+
+/* A stretch of one line in a declaration file, or a whole file when `line` is 0. */
+typedef struct source_place {
+    const char *file;      /* project-relative */
+    uint32_t line;         /* from 1 */
+    uint32_t column;       /* from 1, in characters */
+    uint32_t width;        /* in characters */
+    const char *line_text; /* without its line end, and not terminated */
+    size_t line_size;
+} source_place;
+
+typedef struct diagnostic {
+    larder_severity severity;
+    const char *code; /* a short stable name, such as "missing-file"; docs/diagnostics.md has all */
+    const char *message; /* "cause; remedy", as valid UTF-8 with no control characters */
+    const char *file;    /* project-relative, and as clean as the message */
+    uint32_t line;
+    uint32_t column;
+    const char *excerpt; /* the source line and a line that marks the place, or "" */
+} diagnostic;
+
+/* For one thread. It copies what it is given, and must not be moved. */
+typedef struct diagnostic_list {
+    memory_arena arena;
+    ARRAY(diagnostic) kept; /* at most MAX_DIAGNOSTICS; warnings never crowd out an error */
+    size_t error_count;     /* these two also count what was not kept */
+    size_t warning_count;
+} diagnostic_list;
+
+void larder_diagnostics_init(diagnostic_list *list, const larder_allocator *allocator);
+void larder_diagnostics_free(diagnostic_list *list);
+
+/* If memory runs out, the diagnostic is still counted. `code` is a static string. */
+LARDER_PRINTF(5, 6)
+void larder_diagnose(diagnostic_list *list, larder_severity severity, const char *code,
+                     const source_place *place, const char *format, ...);
+
+/* By file, line and column. */
+void larder_diagnostics_sort(diagnostic_list *list);
+
+/* Appends "root/file:line:column: error: cause; remedy [code]", with no line end or excerpt. A root
+ * of "." is left out. */
+void larder_diagnostic_print(const diagnostic *item, const char *root, byte_buffer *out);

@@ -1,0 +1,89 @@
+/* A project's declarations, checked and matched against its files: what its pack will hold. Making
+ * a plan reads the declaration files and lists folders, but opens no asset. */
+#pragma once
+
+#include "base/os.h"
+#include "cook/cook.h"
+#include "declare/diagnostics.h"
+
+typedef struct plan_settings {
+    bool left_handed;
+    bool uncompressed;
+} plan_settings;
+
+typedef struct plan_file {
+    const char *path;      /* project-relative, in NFC */
+    const char *disk_path; /* relative to the root as the disk spells it, with links followed */
+    file_stamp stamp;
+} plan_file;
+
+/* One file as one type with one set of options. Declarations that agree on all three share an
+ * entry, except that each single-file declaration has its own, because an entry has one name. */
+typedef struct plan_entry {
+    const plan_file *file;
+    const char *type;
+    const asset_type *cooker; /* that of Bytes for a game's own type */
+    cook_options options;
+    const char *name; /* "" unless a single-file declaration names it */
+
+    /* "" for the entry that a load of this path as this type gets. Each other entry of the same
+     * path and type has the name of the strongest declaration that made it. */
+    const char *variant;
+
+    bool is_default; /* what a load of this path with no type gets; true of one entry a path */
+    bool is_untyped; /* Bytes only because no type claimed a file of a Folder */
+    const source_place *place; /* the string of its strongest declaration, or NULL if implied */
+} plan_entry;
+
+typedef struct plan_member {
+    const char *key; /* the path as it would be written in the declaring file */
+    uint32_t entry;
+} plan_member;
+
+typedef enum plan_shape { SHAPE_SINGLE, SHAPE_LIST, SHAPE_MAP, SHAPE_FOLDER } plan_shape;
+
+/* One `asset` declaration. */
+typedef struct plan_asset {
+    const char *name;
+    plan_shape shape;
+    const char *type;           /* "Texture", "List<Texture>" or "Folder" */
+    const char *member_type;    /* "Texture"; NULL for a Folder */
+    const char *pattern;        /* its path or glob, project-relative; "" for the root */
+    const plan_member *members; /* in declared order; one for SHAPE_SINGLE, unless it has a fault */
+    size_t member_count;
+    const source_place *name_place; /* NULL for the implied `all` */
+
+    /* NULL, or "file:line:column: cause; remedy" when its path is at fault: the file is missing,
+     * say. It has no members then, and the fault is among the diagnostics too. */
+    const char *fault;
+} plan_asset;
+
+/* Everything that it points to lives in its arena. It must not be moved. */
+typedef struct project_plan {
+    memory_arena arena;
+    const char *root; /* absolute, with no links */
+    plan_settings settings;
+
+    /* False if a declaration file has an error other than an asset's fault, so that the plan may
+     * lack what its author meant. What could be understood is here either way. */
+    bool is_understood;
+
+    ARRAY(plan_entry) entries; /* by the bytes of path, then type, then variant */
+    ARRAY(plan_asset) assets;  /* by declaring file, then line */
+} project_plan;
+
+typedef struct plan_desc {
+    const char *root;
+
+    /* Files and folders that are never inputs: the build's outputs and cache. Each is absolute with
+     * no links, as larder_file_locate gives it, and need not exist. */
+    const char *const *excluded;
+    size_t excluded_count;
+} plan_desc;
+
+/* Faults in the project go to `diagnostics`. It fails only if the root cannot be read, the project
+ * is past the limit on files, or memory runs out. Free the plan either way. */
+LARDER_NODISCARD bool larder_plan_project(const larder_allocator *allocator, const plan_desc *desc,
+                                          project_plan *out, diagnostic_list *diagnostics,
+                                          larder_error *error);
+void larder_plan_free(project_plan *plan);

@@ -1,0 +1,22 @@
+# Each tests/FOLDER/test_NAME.c is one cmocka program, and the test FOLDER/NAME.
+
+pkg_check_modules(LARDER_TEST_NEEDS REQUIRED IMPORTED_TARGET cmocka jansson libpng libjpeg zlib)
+
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
+add_library(test-support STATIC ${support_sources})
+target_include_directories(test-support PUBLIC . ${PROJECT_SOURCE_DIR}/src)
+target_link_libraries(test-support PUBLIC larder-dev PkgConfig::LARDER_TEST_NEEDS m)
+target_compile_definitions(test-support PUBLIC
+    TEST_COMMAND="$<TARGET_FILE:larder-command>"
+    TEST_SOURCE_FOLDER="${PROJECT_SOURCE_DIR}")
+add_dependencies(test-support larder-command)
+
+file(GLOB test_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */test_*.c)
+foreach(source IN LISTS test_sources)
+    string(REGEX REPLACE "/test_(.*)\\.c$" "/\\1" name ${source})
+    string(REPLACE "/" "_" target "test_${name}")
+    add_executable(${target} ${source})
+    target_link_libraries(${target} PRIVATE test-support)
+    add_test(NAME ${name} COMMAND ${target})
+    set_tests_properties(${name} PROPERTIES TIMEOUT 300)
+endforeach()

@@ -1,0 +1,255 @@
+/* The main function, scratch folder, files, commands and allocator of support.h. */
+#include "support/support.h"
+
+#include "base/buffer.h"
+
+#include <fcntl.h>
+#include <ftw.h>
+#include <png.h>
+#include <spawn.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static memory_arena arena;
+static const char *scratch;
+static struct CMUnitTest tests[256];
+static size_t test_count;
+
+memory_arena *test_arena(void)
+{
+    return &arena;
+}
+
+void *test_bytes(size_t size)
+{
+    void *bytes = larder_allocate_zeroed(&arena.allocator, size, 1);
+    if (!bytes) {
+        abort();
+    }
+    return bytes;
+}
+
+char *text_of(const char *format, ...)
+{
+    byte_buffer text = {.allocator = &arena.allocator};
+    va_list arguments;
+    va_start(arguments, format);
+    larder_buffer_print_list(&text, format, arguments);
+    va_end(arguments);
+    assert_false(text.failed);
+    return (char *)text.bytes;
+}
+
+static int enter_scratch(void **state)
+{
+    (void)state;
+    larder_arena_init(&arena, NULL);
+    const char *temporary = getenv("TMPDIR");
+    scratch = mkdtemp(text_of("%s/larder-test-XXXXXX", temporary ? temporary : "/tmp"));
+    return scratch ? chdir(scratch) : -1;
+}
+
+static int remove_item(const char *path, const struct stat *status, int kind, struct FTW *walk)
+{
+    (void)status;
+    (void)kind;
+    (void)walk;
+    return remove(path);
+}
+
+static int leave_scratch(void **state)
+{
+    (void)state;
+    int status = chdir("/") | nftw(scratch, remove_item, 16, FTW_DEPTH | FTW_PHYS);
+    larder_arena_free(&arena);
+    return status;
+}
+
+void register_test(const char *name, CMUnitTestFunction function)
+{
+    if (test_count == COUNT_OF(tests)) {
+        abort();
+    }
+    tests[test_count++] = (struct CMUnitTest){name, function, enter_scratch, leave_scratch, NULL};
+}
+
+int main(int argument_count, char **arguments)
+{
+    if (argument_count > 1) {
+        cmocka_set_test_filter(arguments[1]);
+    }
+    return test_count == 0 || _cmocka_run_group_tests(arguments[0], tests, test_count, NULL, NULL);
+}
+
+static void make_folders_above(const char *path)
+{
+    char *copy = text_of("%s", path);
+    for (char *slash = strchr(copy + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
+        *slash = '\0';
+        mkdir(copy, 0777);
+        *slash = '/';
+    }
+}
+
+void write_bytes(const char *path, const void *bytes, size_t size)
+{
+    make_folders_above(path);
+    FILE *file = fopen(path, "wb");
+    assert_non_null(file);
+    assert_int_equal(size ? fwrite(bytes, 1, size, file) : 0, size);
+    assert_int_equal(fclose(file), 0);
+}
+
+void write_text(const char *path, const char *text)
+{
+    write_bytes(path, text, strlen(text));
+}
+
+void write_png(const char *path, uint32_t width, uint32_t height, const uint8_t *pixels)
+{
+    make_folders_above(path);
+    png_image image = {.version = PNG_IMAGE_VERSION,
+                       .width = width,
+                       .height = height,
+                       .format = PNG_FORMAT_RGBA,
+                       .flags = PNG_IMAGE_FLAG_FAST};
+    assert_true(png_image_write_to_file(&image, path, 0, pixels, 0, NULL));
+}
+
+void write_solid_png(const char *path, uint32_t width, uint32_t height, uint32_t colour)
+{
+    size_t size = (size_t)width * height * 4;
+    uint8_t *pixels = test_bytes(size);
+    for (size_t i = 0; i < size; i++) {
+        pixels[i] = (uint8_t)(colour >> (24 - i % 4 * 8));
+    }
+    write_png(path, width, height, pixels);
+}
+
+static byte_span read_and_close(int descriptor)
+{
+    struct stat status;
+    assert_int_equal(fstat(descriptor, &status), 0);
+    size_t size = (size_t)status.st_size;
+    uint8_t *bytes = test_bytes(size + 1);
+    assert_int_equal(pread(descriptor, bytes, size, 0), size);
+    close(descriptor);
+    return (byte_span){bytes, size};
+}
+
+byte_span read_file(const char *path)
+{
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0) {
+        fail_msg("cannot open %s", path);
+    }
+    return read_and_close(descriptor);
+}
+
+const char *read_text(const char *path)
+{
+    return (const char *)read_file(path).bytes;
+}
+
+bool file_exists(const char *path)
+{
+    return access(path, F_OK) == 0;
+}
+
+uint32_t next_random(uint64_t *seed)
+{
+    *seed = *seed * UINT64_C(6364136223846793005) + UINT64_C(1442695040888963407);
+    return (uint32_t)(*seed >> 32);
+}
+
+uint8_t *random_bytes(uint64_t seed, size_t size)
+{
+    uint8_t *bytes = test_bytes(size);
+    for (size_t i = 0; i < size; i++) {
+        bytes[i] = (uint8_t)(next_random(&seed) >> 24);
+    }
+    return bytes;
+}
+
+run_result run_program(const char *const *arguments)
+{
+    int out = memfd_create("out", MFD_CLOEXEC);
+    int err = memfd_create("err", MFD_CLOEXEC);
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_adddup2(&actions, out, STDOUT_FILENO);
+    posix_spawn_file_actions_adddup2(&actions, err, STDERR_FILENO);
+
+    pid_t child = 0;
+    if (posix_spawnp(&child, arguments[0], &actions, NULL, (char *const *)arguments, environ)) {
+        fail_msg("cannot run %s", arguments[0]);
+    }
+    posix_spawn_file_actions_destroy(&actions);
+
+    int status = 0;
+    assert_int_equal(waitpid(child, &status, 0), child);
+    return (run_result){
+        .status = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status),
+        .out = (const char *)read_and_close(out).bytes,
+        .err = (const char *)read_and_close(err).bytes,
+    };
+}
+
+run_result expect_success(run_result result, const char *file, int line)
+{
+    if (result.status != 0) {
+        (void)fprintf(stderr, "exit %d\n%s%s", result.status, result.out, result.err);
+        _fail(file, line);
+    }
+    return result;
+}
+
+void expect_contains(const char *text, const char *part, bool wanted, const char *file, int line)
+{
+    if (!text || (strstr(text, part) != NULL) != wanted) {
+        (void)fprintf(stderr, "expected %s\"%s\" in:\n%s\n", wanted ? "" : "no ", part,
+                      text ? text : "NULL");
+        _fail(file, line);
+    }
+}
+
+void expect_same_file(const char *a, const char *b, const char *file, int line)
+{
+    byte_span first = read_file(a);
+    byte_span second = read_file(b);
+    if (first.size != second.size || memcmp(first.bytes, second.bytes, first.size) != 0) {
+        (void)fprintf(stderr, "%s and %s differ\n", a, b);
+        _fail(file, line);
+    }
+}
+
+static void *counted_allocate(void *user, size_t size)
+{
+    counting_allocator *counter = user;
+    size_t largest = counter->largest;
+    while (size > largest && !atomic_compare_exchange_weak(&counter->largest, &largest, size)) {
+    }
+
+    void *block = ++counter->calls == counter->fail_at ? NULL : malloc(size);
+    counter->live += block != NULL;
+    return block;
+}
+
+static void counted_deallocate(void *user, void *block)
+{
+    counting_allocator *counter = user;
+    counter->live--;
+    free(block);
+}
+
+void counting_allocator_init(counting_allocator *counter, uint32_t fail_at)
+{
+    *counter = (counting_allocator){
+        .allocator = {counted_allocate, counted_deallocate, counter},
+        .fail_at = fail_at,
+    };
+}
