@@ -21,7 +21,7 @@ typedef struct diagnostic {
     const char *file;    /* project-relative, and as clean as the message */
     uint32_t line;
     uint32_t column;
-    const char *excerpt; /* the source line and a line that marks the place, or "" */
+    const char *excerpt; /* "", or the source line and a line of marks, each with its line end */
 } diagnostic;
 
 /* For one thread. It copies what it is given, and must not be moved. */
@@ -39,6 +39,12 @@ void larder_diagnostics_free(diagnostic_list *list);
 LARDER_PRINTF(5, 6)
 void larder_diagnose(diagnostic_list *list, larder_severity severity, const char *code,
                      const source_place *place, const char *format, ...);
+LARDER_PRINTF(5, 0)
+void larder_diagnose_list(diagnostic_list *list, larder_severity severity, const char *code,
+                          const source_place *place, const char *format, va_list arguments);
+
+/* Appends users' text with its control characters and malformed bytes spelt out. */
+void larder_append_printable(byte_buffer *out, const char *text);
 
 /* By file, line and column. */
 void larder_diagnostics_sort(diagnostic_list *list);
