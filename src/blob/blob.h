@@ -13,6 +13,12 @@ typedef union blob_view {
     larder_texture_data texture;
 } blob_view;
 
+/* What a blob is made of, for code that serves several types alike. */
+typedef enum blob_content {
+    BLOB_OPAQUE,
+    BLOB_TEXELS /* larder_texels_open reads it */
+} blob_content;
+
 typedef struct blob_type {
     const char *name;
     uint16_t version; /* of the layout; 0 where the blob is the file's own bytes */
@@ -22,6 +28,8 @@ typedef struct blob_type {
      * of view that point into it. After success, everything that the view describes is in bounds.
      */
     bool (*open)(byte_span blob, void *view, larder_error *error);
+
+    blob_content content;
 } blob_type;
 
 /* NULL for any other name, such as a game's own type. */

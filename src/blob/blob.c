@@ -1,0 +1,68 @@
+/* The table of built-in blob types, and the views of the simple ones. */
+#include "blob/blob.h"
+
+#include "base/error.h"
+#include "base/utf8.h"
+#include "blob/texels.h"
+
+static bool open_text(byte_span blob, void *view, larder_error *error)
+{
+    if (!larder_utf8_check(blob, error)) {
+        return false;
+    }
+    byte_span text = larder_utf8_skip_mark(blob);
+    *(larder_text_data *)view = (larder_text_data){(const char *)text.bytes, text.size};
+    return true;
+}
+
+static bool open_bytes(byte_span blob, void *view, larder_error *error)
+{
+    (void)error;
+    *(larder_bytes_data *)view = (larder_bytes_data){blob.bytes, blob.size};
+    return true;
+}
+
+static bool open_image(byte_span blob, void *view, larder_error *error)
+{
+    larder_texture_data texels;
+    if (!larder_texels_open(blob, &texels, error)) {
+        return false;
+    }
+    if (texels.layer_count != 1 || texels.level_count != 1 ||
+        (texels.format != LARDER_FORMAT_RGBA8 && texels.format != LARDER_FORMAT_RGBA32F)) {
+        return larder_fail(error, LARDER_ERROR_DAMAGED,
+                           "the stored Image is not one level of RGBA8 or RGBA32F pixels; build "
+                           "the pack again");
+    }
+
+    *(larder_image_data *)view = (larder_image_data){
+        .width = texels.width,
+        .height = texels.height,
+        .format = texels.format,
+        .pixels = texels.levels[0].bytes,
+        .size = texels.levels[0].size,
+    };
+    return true;
+}
+
+static bool open_texture(byte_span blob, void *view, larder_error *error)
+{
+    return larder_texels_open(blob, view, error);
+}
+
+static const blob_type types[] = {
+    {"Text", 0, sizeof(larder_text_data), open_text, BLOB_OPAQUE},
+    {"Bytes", 0, sizeof(larder_bytes_data), open_bytes, BLOB_OPAQUE},
+    {"Image", 1, sizeof(larder_image_data), open_image, BLOB_TEXELS},
+    {"Texture", 1, sizeof(larder_texture_data), open_texture, BLOB_TEXELS},
+};
+
+const blob_type *larder_blob_type(const char *name)
+{
+    for (size_t i = 0; i < COUNT_OF(types); i++) {
+        if (strcmp(types[i].name, name) == 0) {
+            return &types[i];
+        }
+    }
+    return NULL;
+}

@@ -1,0 +1,23 @@
+/* The blobs of Image and Texture: one header, then every level in turn. docs/blob-formats.md gives
+ * the layout. */
+#pragma once
+
+#include "base/memory.h"
+#include "base/reader.h"
+
+#include <larder/image.h>
+
+enum { TEXELS_HEADER_SIZE = 16 };
+
+/* The size of the blob for a texture whose `levels` need not be filled in. Fails with LIMIT when
+ * that is more than a blob may hold. */
+LARDER_NODISCARD bool larder_texels_blob_size(const larder_texture_data *texture, uint64_t *size,
+                                              larder_error *error);
+
+/* Writes TEXELS_HEADER_SIZE bytes. */
+void larder_texels_write_header(const larder_texture_data *texture, uint8_t *blob);
+
+/* Validates an untrusted blob and points `out` into it. An Image reads as a linear texture of one
+ * layer and one level. */
+LARDER_NODISCARD bool larder_texels_open(byte_span blob, larder_texture_data *out,
+                                         larder_error *error);
