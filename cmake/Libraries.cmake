@@ -1,35 +1,41 @@
 # The libraries and the command. A source file belongs to the library of its folder.
 
-find_package(Threads REQUIRED)
-find_package(PkgConfig REQUIRED)
+# xxHash is used from its header alone, so nothing links it.
+find_path(LARDER_XXHASH_FOLDER xxhash.h DOC "The folder that holds xxhash.h" REQUIRED)
 
-function(larder_sources result)
-    list(TRANSFORM ARGN REPLACE ".+" "${PROJECT_SOURCE_DIR}/src/\\0/*.c")
-    file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${ARGN})
-    set(${result} ${sources} PARENT_SCOPE)
-endfunction()
+set(internal_folders base pixels blob pack)
 
-pkg_check_modules(LARDER_RUNTIME_NEEDS REQUIRED IMPORTED_TARGET libzstd)
-larder_sources(runtime_sources base pixels blob pack server)
-add_library(larder STATIC ${runtime_sources})
-target_include_directories(larder PUBLIC include PRIVATE src)
-target_link_libraries(larder PRIVATE PkgConfig::LARDER_RUNTIME_NEEDS Threads::Threads m)
-add_library(larder::larder ALIAS larder)
+larder_add_library(larder
+    DESCRIPTION "Loads a game's assets by handle"
+    FOLDERS ${internal_folders} server
+    MODULES libzstd
+    HEADERS base.h image.h larder.h loader.h mount.h processor.h server.h types.h)
+target_include_directories(larder-src-base SYSTEM PRIVATE ${LARDER_XXHASH_FOLDER})
+
+# What the other shared libraries may copy from the runtime: everything but the server.
+larder_compile(internal_objects FOLDERS ${internal_folders})
+larder_find_modules(internal_modules libzstd)
+add_library(larder-internal STATIC EXCLUDE_FROM_ALL ${internal_objects})
+target_link_libraries(larder-internal PRIVATE ${internal_modules})
 
 if(NOT LARDER_TOOLS)
     return()
 endif()
 
-pkg_check_modules(LARDER_DEV_NEEDS REQUIRED IMPORTED_TARGET libdeflate libjpeg libutf8proc)
-larder_sources(dev_sources import cook declare project)
-add_library(larder-dev STATIC ${dev_sources})
-target_include_directories(larder-dev PRIVATE src)
-target_link_libraries(larder-dev PUBLIC larder PRIVATE PkgConfig::LARDER_DEV_NEEDS)
-add_library(larder::dev ALIAS larder-dev)
+larder_add_library(larder-dev
+    DESCRIPTION "Larder's importers, project mount and watcher, for working on a game"
+    FOLDERS import cook declare project
+    USES larder
+    MODULES libdeflate libjpeg libutf8proc
+    HEADERS project.h)
 
-pkg_check_modules(LARDER_COMMAND_NEEDS REQUIRED IMPORTED_TARGET jansson)
-larder_sources(command_sources cli)
-add_executable(larder-command ${command_sources})
-set_target_properties(larder-command PROPERTIES OUTPUT_NAME larder)
-target_include_directories(larder-command PRIVATE src)
-target_link_libraries(larder-command PRIVATE larder-dev PkgConfig::LARDER_COMMAND_NEEDS)
+# The command links the static libraries, so it runs wherever it is put.
+larder_find_modules(command_modules jansson)
+larder_compile(command_objects FOLDERS cli WITH ${command_modules})
+add_executable(larder-command ${command_objects})
+add_executable(larder::command ALIAS larder-command)
+set_target_properties(larder-command PROPERTIES OUTPUT_NAME larder EXPORT_NAME command)
+target_link_libraries(larder-command PRIVATE larder-dev ${command_modules})
+if(LARDER_INSTALL)
+    larder_install_component(command TARGETS larder-command)
+endif()

@@ -8,10 +8,15 @@ target_include_directories(test-support PUBLIC . ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(test-support PUBLIC larder-dev PkgConfig::LARDER_TEST_NEEDS m)
 target_compile_definitions(test-support PUBLIC
     TEST_COMMAND="$<TARGET_FILE:larder-command>"
-    TEST_SOURCE_FOLDER="${PROJECT_SOURCE_DIR}")
+    TEST_SOURCE_FOLDER="${PROJECT_SOURCE_DIR}"
+    TEST_BUILD_FOLDER="${PROJECT_BINARY_DIR}")
 add_dependencies(test-support larder-command)
 
 file(GLOB test_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */test_*.c)
+if(LARDER_SANITIZE OR NOT LARDER_SHARED OR NOT LARDER_INSTALL)
+    message(STATUS "Skipping tests/package: it needs the whole package, without sanitizers")
+    list(FILTER test_sources EXCLUDE REGEX "^package/")
+endif()
 foreach(source IN LISTS test_sources)
     string(REGEX REPLACE "/test_(.*)\\.c$" "/\\1" name ${source})
     string(REPLACE "/" "_" target "test_${name}")

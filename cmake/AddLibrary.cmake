@@ -1,0 +1,87 @@
+# How a library is made from folders of src/. Libraries.cmake says which there are.
+
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+
+# Sets `result` to a target for each pkg-config module. larder-config.cmake makes the same targets.
+function(larder_find_modules result)
+    foreach(module IN LISTS ARGN)
+        pkg_check_modules(larder_${module} REQUIRED IMPORTED_TARGET ${module})
+    endforeach()
+    list(TRANSFORM ARGN PREPEND PkgConfig::larder_)
+    set(${result} ${ARGN} PARENT_SCOPE)
+endfunction()
+
+# Sets `result` to the objects of the folders. Each folder is compiled once, as the target
+# larder-src-FOLDER, however many libraries hold it.
+function(larder_compile result)
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "FOLDERS;WITH")
+    set(objects "")
+    foreach(folder IN LISTS arg_FOLDERS)
+        string(REPLACE "/" "-" target "larder-src-${folder}")
+        if(NOT TARGET ${target})
+            file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/${folder}/*.c)
+            if(NOT sources)
+                continue()
+            endif()
+            add_library(${target} OBJECT ${sources})
+            target_include_directories(${target} PRIVATE
+                ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
+            target_link_libraries(${target} PRIVATE Threads::Threads ${arg_WITH})
+        endif()
+        list(APPEND objects $<TARGET_OBJECTS:${target}>)
+    endforeach()
+    set(${result} ${objects} PARENT_SCOPE)
+endfunction()
+
+# Gives a target its public name, larder::dev for larder-dev, in the build and once installed.
+function(larder_name_target target name)
+    add_library(larder::${name} ALIAS ${target})
+    set_target_properties(${target} PROPERTIES EXPORT_NAME ${name})
+    target_include_directories(${target} INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+endfunction()
+
+# Declares the static library NAME and the shared NAME-shared, and installs both.
+#
+#   DESCRIPTION  one line, for pkg-config
+#   FOLDERS      the folders of src/ that it holds
+#   USES         the Larder libraries that it builds on, which its users get too
+#   MODULES      the pkg-config modules that it links
+#   HEADERS      its public headers, in include/larder/
+function(larder_add_library name)
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" "DESCRIPTION" "FOLDERS;USES;MODULES;HEADERS")
+    string(REGEX REPLACE "^larder-" "" component ${name})
+    larder_find_modules(modules ${arg_MODULES})
+    larder_compile(objects FOLDERS ${arg_FOLDERS} WITH ${modules})
+    set(links ${modules} Threads::Threads $<$<BOOL:${UNIX}>:m>)
+
+    add_library(${name} STATIC ${objects})
+    larder_name_target(${name} ${component})
+    target_link_libraries(${name} PUBLIC ${arg_USES} PRIVATE ${links})
+    set(targets ${name})
+
+    if(LARDER_SHARED)
+        list(TRANSFORM arg_USES APPEND -shared OUTPUT_VARIABLE shared_uses)
+        add_library(${name}-shared SHARED ${objects})
+        larder_name_target(${name}-shared ${component}-shared)
+        target_link_libraries(${name}-shared PUBLIC ${shared_uses} PRIVATE ${links})
+        set_target_properties(${name}-shared PROPERTIES
+            OUTPUT_NAME ${name} VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+        target_link_options(${name}-shared PRIVATE LINKER:--gc-sections,--as-needed
+            $<$<NOT:$<BOOL:${LARDER_SANITIZE}>>:LINKER:--no-undefined>)
+        if(arg_USES)
+            # The shared runtime hides its internal functions, so this takes a hidden copy of those
+            # that it calls. They keep no state.
+            target_link_libraries(${name}-shared PRIVATE larder-internal)
+            target_link_options(${name}-shared PRIVATE
+                LINKER:--exclude-libs,$<TARGET_FILE_NAME:larder-internal>)
+            set_target_properties(${name}-shared PROPERTIES INSTALL_RPATH $ORIGIN)
+        endif()
+        list(APPEND targets ${name}-shared)
+    endif()
+
+    if(LARDER_INSTALL)
+        larder_install_library(${name} ${component} TARGETS ${targets} DESCRIPTION ${arg_DESCRIPTION}
+                               USES ${arg_USES} MODULES ${arg_MODULES} HEADERS ${arg_HEADERS})
+    endif()
+endfunction()
