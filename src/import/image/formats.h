@@ -1,0 +1,47 @@
+/* What an image format is given, and the helpers that the formats share. */
+#pragma once
+
+#include "base/error.h"
+#include "import/image/image.h"
+#include "pixels/format.h"
+
+typedef struct image_import {
+    memory_arena *arena; /* for the result; scratch memory comes from `arena->backing` */
+    byte_span file;
+    simd_level simd;
+    source_image *out;
+    larder_error *error;
+} image_import;
+
+/* One for each row of the table in image.c. */
+LARDER_NODISCARD bool larder_import_png(const image_import *import);
+LARDER_NODISCARD bool larder_import_jpeg(const image_import *import);
+
+/* Both fail with DAMAGED. `cause` completes "this PNG is damaged: ". */
+#define fail_damaged(import, ...) (larder_set_image_damage(import, __VA_ARGS__), false)
+#define fail_cut_short(import) (larder_set_image_cut_short(import), false)
+
+LARDER_PRINTF(2, 3)
+void larder_set_image_damage(const image_import *import, const char *cause, ...);
+void larder_set_image_cut_short(const image_import *import);
+
+/* Makes the result one level and one layer of those pixels. Integer formats are marked sRGB. */
+void larder_set_image(const image_import *import, larder_format format, uint32_t width,
+                      uint32_t height, const void *pixels);
+
+/* The same with new pixels for the caller to fill. NULL, with the error set, if memory runs out. */
+LARDER_NODISCARD void *larder_new_image(const image_import *import, larder_format format,
+                                        uint32_t width, uint32_t height);
+
+/* Deflate's longest match, 258 bytes, costs at least two bits. */
+enum { DEFLATE_MAX_RATIO = 1032 };
+
+typedef enum inflate_result {
+    INFLATE_OK,
+    INFLATE_TOO_LONG, /* the stream holds more than `capacity` */
+    INFLATE_FAILED    /* the error is set */
+} inflate_result;
+
+/* Unpacks a zlib stream of at least `size` bytes and checks its sum. Bytes may follow it. */
+LARDER_NODISCARD inflate_result larder_inflate_image(const image_import *import, byte_span stream,
+                                                     uint8_t *out, size_t size, size_t capacity);
