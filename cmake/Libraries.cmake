@@ -30,7 +30,7 @@ larder_add_library(larder-dev
     HEADERS project.h)
 
 # The command links the static libraries, so it runs wherever it is put.
-larder_find_modules(command_modules jansson)
+larder_find_modules(command_modules jansson libdeflate)
 larder_compile(command_objects FOLDERS cli WITH ${command_modules})
 add_executable(larder-command ${command_objects})
 add_executable(larder::command ALIAS larder-command)

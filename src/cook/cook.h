@@ -19,7 +19,7 @@ typedef struct cook_options {
 } cook_options;
 
 typedef struct cook_job {
-    memory_arena *arena; /* for the blob and all scratch memory */
+    memory_arena *arena; /* for the blob; scratch memory may come from its backing */
     thread_pool *pool;   /* may be NULL */
     simd_level simd;
     byte_span source;      /* followed by a zero */

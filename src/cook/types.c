@@ -2,6 +2,8 @@
 #include "cook/cook.h"
 
 #include "base/utf8.h"
+#include "cook/texture.h"
+#include "import/image/image.h"
 
 static bool cook_bytes(const cook_job *job, byte_span *blob, larder_error *error)
 {
@@ -19,6 +21,11 @@ static bool cook_text(const cook_job *job, byte_span *blob, larder_error *error)
 static const asset_type types[] = {
     {.name = "Text", .cook_version = 1, .cook = cook_text},
     {.name = "Bytes", .cook_version = 1, .cook = cook_bytes},
+    {.name = "Image", .cook_version = 1, .cook = larder_cook_image},
+    {.name = "Texture",
+     .cook_version = 1,
+     .claims = larder_is_image_extension,
+     .cook = larder_cook_texture},
 };
 
 const asset_type *larder_asset_type_at(size_t index)
