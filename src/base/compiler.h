@@ -43,3 +43,17 @@ static inline size_t max_size(size_t a, size_t b)
 {
     return a > b ? a : b;
 }
+
+/* The position of the lowest set bit of a value that is not 0. */
+static inline int lowest_bit(uint32_t value)
+{
+#if defined(__GNUC__)
+    return __builtin_ctz(value);
+#else
+    int position = 0;
+    while (!(value >> position & 1)) {
+        position++;
+    }
+    return position;
+#endif
+}

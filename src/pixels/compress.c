@@ -1,88 +1,185 @@
-/* Encodes BC1 and BC3, taking each block's two most distant colours as its ends. */
+/* Cuts an image into blocks and hands them to the encoders in bc/. A format's block is made of one
+ * or two parts, each encoded on its own. A solid part is written at once; the rest are queued, so
+ * that every SIMD lane has real work however they are scattered over the image. */
 #include "pixels/compress.h"
 
-#include "pixels/bc/decode.h"
+#include "pixels/bc/encode.h"
 
-#include <stdlib.h>
 #include <string.h>
 
-static int distance(const uint8_t *a, const uint8_t *b)
+enum { BLOCKS_PER_TURN = 1024, ROW_SIZE = 4 * BLOCK_SIDE, ALL_TEXELS = 0xFFFF };
+
+typedef struct block_part {
+    part_kind kind;
+    uint8_t offset;   /* in the block */
+    uint8_t channel;  /* the first that it holds */
+    bool under_alpha; /* it holds colour that the block's alpha can hide */
+} block_part;
+
+static const block_part format_parts[][2] = {
+    [LARDER_FORMAT_BC1] = {{.kind = PART_BC1}},
+    [LARDER_FORMAT_BC3] = {{.kind = PART_BC4, .channel = 3},
+                           {.kind = PART_BC1, .offset = 8, .under_alpha = true}},
+    [LARDER_FORMAT_BC4] = {{.kind = PART_BC4}},
+    [LARDER_FORMAT_BC5] = {{.kind = PART_BC4}, {.kind = PART_BC4, .offset = 8, .channel = 1}},
+};
+
+static const struct {
+    uint32_t texel_mask; /* the channels that it holds, from its first */
+    void (*encode_solid)(uint32_t texel, uint8_t *part);
+} part_kinds[] = {
+    [PART_BC1] = {0x00FFFFFF, larder_bc1_encode_solid},
+    [PART_BC4] = {0x000000FF, larder_bc4_encode_solid},
+};
+
+typedef struct compression {
+    larder_format format;
+    const uint8_t *pixels;
+    size_t width;
+    size_t height;
+    bool alpha_hides;
+    queue_encoder *encode_queue;
+    size_t turn_height; /* pixels */
+    uint8_t *blocks;
+} compression;
+
+/* Past the image's edges, its last row and column repeat. */
+static void find_rows(const compression *job, size_t y, const uint8_t *rows[BLOCK_SIDE])
 {
-    int sum = 0;
-    for (int c = 0; c < 3; c++) {
-        sum += (a[c] - b[c]) * (a[c] - b[c]);
+    for (size_t row = 0; row < BLOCK_SIDE; row++) {
+        rows[row] = job->pixels + 4 * min_size(y + row, job->height - 1) * job->width;
     }
-    return sum;
 }
 
-static uint64_t pack_565(const uint8_t *c)
+static void read_block(const uint8_t *const rows[BLOCK_SIDE], size_t x, size_t width,
+                       uint32_t *texels)
 {
-    return (c[0] * 31U + 127) / 255 << 11 | (c[1] * 63U + 127) / 255 << 5 |
-           (c[2] * 31U + 127) / 255;
-}
-
-static uint64_t encode_colour(const uint8_t *texels)
-{
-    int pair = 0;
-    for (int i = 0; i < 256; i++) {
-        if (distance(texels + i / 16 * 4, texels + i % 16 * 4) >
-            distance(texels + pair / 16 * 4, texels + pair % 16 * 4)) {
-            pair = i;
+    if (x + BLOCK_SIDE <= width) {
+        for (size_t row = 0; row < BLOCK_SIDE; row++) {
+            memcpy(texels + row * BLOCK_SIDE, rows[row] + 4 * x, ROW_SIZE);
         }
+        return;
     }
-    uint64_t a = pack_565(texels + pair / 16 * 4);
-    uint64_t b = pack_565(texels + pair % 16 * 4);
-    uint64_t bits = a > b ? a | b << 16 : b | a << 16;
-    uint64_t probe = bits | UINT64_C(0xE4) << 32;
-    uint8_t ramp[64];
-    larder_bc1_decode((const uint8_t *)&probe, ramp);
-    for (int i = 0; i < 16 && a != b; i++) {
-        uint64_t best = 0;
-        for (uint64_t k = 1; k < 4; k++) {
-            if (distance(texels + 4 * i, ramp + 4 * k) <
-                distance(texels + 4 * i, ramp + 4 * best)) {
-                best = k;
+    for (size_t i = 0; i < BLOCK_TEXELS; i++) {
+        memcpy(texels + i, rows[i / BLOCK_SIDE] + 4 * min_size(x + i % BLOCK_SIDE, width - 1), 4);
+    }
+}
+
+/* The bits in which any two texels differ. Taking a row at a time lets compilers use vectors. */
+static uint32_t varying_bits(const uint32_t *texels)
+{
+    uint32_t columns[BLOCK_SIDE];
+    for (int i = 0; i < BLOCK_SIDE; i++) {
+        columns[i] = (texels[i] ^ texels[0]) | (texels[i + 4] ^ texels[0]) |
+                     (texels[i + 8] ^ texels[0]) | (texels[i + 12] ^ texels[0]);
+    }
+    uint64_t halves[2];
+    memcpy(halves, columns, sizeof halves);
+    uint64_t bits = halves[0] | halves[1];
+    return (uint32_t)(bits | bits >> 32);
+}
+
+/* Grows the visible texels' colours over those with alpha 0. The encoder then spends nothing on
+ * colours that nobody sees, and bilinear filtering finds no stray colour at the edge. */
+static void spread_visible_colour(uint32_t *texels)
+{
+    static const struct {
+        int step;
+        uint32_t sources; /* the texels that have a neighbour that way */
+    } ways[] = {{1, 0x7777}, {-1, 0xEEEE}, {BLOCK_SIDE, 0x0FFF}, {-BLOCK_SIDE, 0xFFF0}};
+
+    uint32_t filled = 0;
+    for (int i = 0; i < BLOCK_TEXELS; i++) {
+        filled |= (uint32_t)(texels[i] >> 24 != 0) << i;
+    }
+    for (size_t turn = 0; filled != 0 && filled != ALL_TEXELS; turn++) {
+        int step = ways[turn % COUNT_OF(ways)].step;
+        uint32_t sources = filled & ways[turn % COUNT_OF(ways)].sources;
+        uint32_t targets = (step > 0 ? sources << step : sources >> -step) & ~filled;
+        for (uint32_t left = targets; left != 0; left &= left - 1) {
+            int i = lowest_bit(left);
+            texels[i] = texels[i - step] & 0x00FFFFFF;
+        }
+        filled |= targets;
+    }
+}
+
+static void compress_part(const compression *job, const block_part *part, size_t top, size_t bottom)
+{
+    size_t block_size = larder_format_info(job->format)->block_size;
+    size_t first = (size_t)larder_format_size(job->format, (uint32_t)job->width, (uint32_t)top);
+    uint32_t shift = 8U * part->channel;
+    block_queue queue;
+    queue.count = 0;
+    queue.channel = part->channel;
+
+    uint32_t held_bits = part_kinds[part->kind].texel_mask << shift;
+    uint32_t hiding_bits = part->under_alpha && job->alpha_hides ? 0xFF000000 : 0;
+    size_t position = first + part->offset;
+    for (size_t y = top; y < bottom; y += BLOCK_SIDE) {
+        const uint8_t *rows[BLOCK_SIDE];
+        find_rows(job, y, rows);
+        for (size_t x = 0; x < job->width; x += BLOCK_SIDE, position += block_size) {
+            uint32_t *texels = queue.texels[queue.count];
+            read_block(rows, x, job->width, texels);
+            uint32_t varying = varying_bits(texels);
+            if (varying & hiding_bits) {
+                spread_visible_colour(texels);
+                varying = varying_bits(texels);
+            }
+            if (!(varying & held_bits)) {
+                part_kinds[part->kind].encode_solid(texels[0] >> shift, job->blocks + position);
+                continue;
+            }
+
+            queue.parts[queue.count++] = job->blocks + position;
+            if (queue.count == QUEUE_CAPACITY) {
+                job->encode_queue(part->kind, &queue);
+                queue.count = 0;
             }
         }
-        bits |= best << (32 + 2 * i);
     }
-    return bits;
+    job->encode_queue(part->kind, &queue);
 }
 
-static uint64_t encode_alpha(const uint8_t *texels)
+static void compress_rows(void *user, size_t turn)
 {
-    size_t low = 255;
-    size_t high = 0;
-    for (int i = 0; i < 16; i++) {
-        low = min_size(low, texels[4 * i + 3]);
-        high = max_size(high, texels[4 * i + 3]);
+    const compression *job = user;
+    size_t top = turn * job->turn_height;
+    for (size_t i = 0; i < 2 && format_parts[job->format][i].kind != PART_NONE; i++) {
+        compress_part(job, &format_parts[job->format][i], top,
+                      min_size(top + job->turn_height, job->height));
     }
-    uint64_t bits = high | low << 8;
-    for (int i = 0; i < 16 && high > low; i++) {
-        uint64_t step = ((high - texels[4 * i + 3]) * 7 + (high - low) / 2) / (high - low);
-        bits |= (step == 0 ? 0 : step == 7 ? 1 : step + 1) << (16 + 3 * i);
-    }
-    return bits;
+}
+
+static void compress(larder_format format, const uint8_t *pixels, uint32_t width, uint32_t height,
+                     bool alpha_hides, simd_level simd, thread_pool *pool, uint8_t *blocks)
+{
+    static queue_encoder *const encoders[SIMD_AVX2 + 1] = {
+        [SIMD_SCALAR] = larder_encode_queue_scalar,
+#if CPU_X86
+        [SIMD_SSE41] = larder_encode_queue_sse41,
+        [SIMD_AVX2] = larder_encode_queue_avx2,
+#endif
+    };
+    assert(format < COUNT_OF(format_parts) && format_parts[format][0].kind != PART_NONE);
+
+    size_t turn_height = BLOCK_SIDE * max_size(1, BLOCKS_PER_TURN / (width / BLOCK_SIDE + 1));
+    compression job = {format,      pixels,         width,       height,
+                       alpha_hides, encoders[simd], turn_height, NULL};
+    job.blocks = blocks;
+    larder_parallel_for(pool, (height + turn_height - 1) / turn_height, compress_rows, &job);
 }
 
 void larder_compress_blocks(larder_format format, const uint8_t *pixels, uint32_t width,
                             uint32_t height, simd_level simd, thread_pool *pool, uint8_t *blocks)
 {
-    (void)simd;
-    (void)pool;
-    assert(format == LARDER_FORMAT_BC1 || format == LARDER_FORMAT_BC3);
-    for (size_t y = 0; y < height; y += 4) {
-        for (size_t x = 0; x < width; x += 4) {
-            uint8_t texels[64];
-            for (size_t i = 0; i < 16; i++) {
-                size_t row = min_size(y + i / 4, height - 1);
-                memcpy(texels + 4 * i, pixels + 4 * (row * width + min_size(x + i % 4, width - 1)),
-                       4);
-            }
-            uint64_t parts[2] = {encode_alpha(texels), encode_colour(texels)};
-            size_t count = format == LARDER_FORMAT_BC1 ? 1 : 2;
-            memcpy(blocks, parts + 2 - count, 8 * count);
-            blocks += 8 * count;
-        }
-    }
+    compress(format, pixels, width, height, true, simd, pool, blocks);
+}
+
+void larder_compress_data_blocks(larder_format format, const uint8_t *pixels, uint32_t width,
+                                 uint32_t height, simd_level simd, thread_pool *pool,
+                                 uint8_t *blocks)
+{
+    compress(format, pixels, width, height, false, simd, pool, blocks);
 }
