@@ -9,7 +9,7 @@
 typedef enum blob_codec { CODEC_PLAIN = 0, CODEC_ZSTD = 1, CODEC_PIXELS = 2 } blob_codec;
 
 /* Part of every cache key. Raise it when the encoder's output changes. */
-enum { CODEC_ENCODER_VERSION = 1 };
+enum { CODEC_ENCODER_VERSION = 2 };
 
 /* Keeps zstd's working memory from one blob to the next. Any number of threads may share one. */
 typedef struct codec_contexts codec_contexts;

@@ -40,4 +40,4 @@ LARDER_NODISCARD bool larder_frame_decode(codec_worker *worker, const codec_fram
 
 #define fail_damaged_stream(error)                                                                 \
     larder_fail(error, LARDER_ERROR_DAMAGED,                                                       \
-                "the compressed bytes are damaged; build or download the pack again")
+                "the stored bytes are damaged; build or download the pack again")

@@ -1,0 +1,236 @@
+/* The pixel filter, both ways. Its steps are linear, so they can be undone in any order. The
+ * vector code is SSE2, which every x86-64 has; the plain loops finish each run, and do the whole of
+ * it elsewhere. */
+#include "pixels/predict.h"
+
+#include <string.h>
+
+#if CPU_X86
+#include <emmintrin.h>
+#endif
+
+enum { MAX_ELEMENT_SIZE = 16, LANES = 16 };
+
+bool larder_predict_is_valid(pixel_filter filter)
+{
+    bool is_wide = filter.element_size == 8 || filter.element_size == 16;
+    return filter.steps <= PREDICT_ALL && filter.row_length > 0 &&
+           (filter.element_size == 4 || (is_wide && !(filter.steps & PREDICT_GREEN)));
+}
+
+#if CPU_X86
+
+static inline __m128i load(const uint8_t *bytes)
+{
+    return _mm_loadu_si128((const __m128i *)(const void *)bytes);
+}
+
+static inline void store(uint8_t *bytes, __m128i vector)
+{
+    _mm_storeu_si128((__m128i *)(void *)bytes, vector);
+}
+
+/* Each pixel's green in its red and blue bytes, or zero for a filter without that step. */
+static inline __m128i spread_green(__m128i pixels, pixel_filter filter)
+{
+    __m128i mask = _mm_set1_epi32(filter.steps & PREDICT_GREEN ? 0xFF : 0);
+    __m128i green = _mm_and_si128(_mm_srli_epi32(pixels, 8), mask);
+    return _mm_or_si128(green, _mm_slli_epi32(green, 16));
+}
+
+/* Each round riffles the bytes like a deck of cards, which turns the bits of a byte's position by
+ * one place. So four rounds take 16 elements to planes, and log2(count) rounds take them back. */
+ALWAYS_INLINE void riffle(__m128i *vectors, size_t count, int rounds)
+{
+    for (int round = 0; round < rounds; round++) {
+        __m128i mixed[MAX_ELEMENT_SIZE];
+        for (size_t i = 0; i < count / 2; i++) {
+            mixed[2 * i] = _mm_unpacklo_epi8(vectors[i], vectors[i + count / 2]);
+            mixed[2 * i + 1] = _mm_unpackhi_epi8(vectors[i], vectors[i + count / 2]);
+        }
+        for (size_t i = 0; i < count; i++) {
+            vectors[i] = mixed[i];
+        }
+    }
+}
+
+/* Filters 16 elements at a time, all of whose neighbours exist. Returns how many it did. */
+ALWAYS_INLINE size_t predict_vectors(pixel_filter filter, size_t size, const uint8_t *elements,
+                                     size_t count, uint8_t *residuals, size_t plane_size)
+{
+    size_t row_size = filter.row_length * size;
+    size_t done = 0;
+    for (; done + LANES <= count; done += LANES) {
+        __m128i vectors[MAX_ELEMENT_SIZE];
+        for (size_t i = 0; i < size; i++) {
+            const uint8_t *at = elements + done * size + i * LANES;
+            __m128i value = load(at);
+            if (filter.steps & PREDICT_LEFT) {
+                value = _mm_sub_epi8(value, load(at - size));
+            }
+            if (filter.steps & PREDICT_UP) {
+                value = _mm_sub_epi8(value, load(at - row_size));
+            }
+            if ((filter.steps & PREDICT_LEFT) && (filter.steps & PREDICT_UP)) {
+                value = _mm_add_epi8(value, load(at - row_size - size));
+            }
+            vectors[i] = _mm_sub_epi8(value, spread_green(value, filter));
+        }
+
+        bool planes = filter.steps & PREDICT_PLANES;
+        if (planes) {
+            riffle(vectors, size, 4);
+        }
+        for (size_t i = 0; i < size; i++) {
+            store(residuals + (planes ? i * plane_size + done : done * size + i * LANES),
+                  vectors[i]);
+        }
+    }
+    return done;
+}
+
+/* The running sum of a vector's elements, on top of the last element of `before`. */
+ALWAYS_INLINE __m128i add_left(__m128i value, __m128i before, size_t size)
+{
+    if (size == 4) {
+        value = _mm_add_epi8(value, _mm_slli_si128(value, 4));
+        before = _mm_shuffle_epi32(before, _MM_SHUFFLE(3, 3, 3, 3));
+    }
+    if (size <= 8) {
+        value = _mm_add_epi8(value, _mm_slli_si128(value, 8));
+    }
+    return _mm_add_epi8(value, size == 8 ? _mm_unpackhi_epi64(before, before) : before);
+}
+
+/* Undoes all but PREDICT_UP, 16 elements at a time. Returns how many it did, and leaves the last
+ * of them in `last`. */
+ALWAYS_INLINE size_t unpredict_vectors(pixel_filter filter, size_t size, const uint8_t *residuals,
+                                       size_t count, uint8_t *elements, uint8_t *last)
+{
+    bool planes = filter.steps & PREDICT_PLANES;
+    __m128i before = _mm_setzero_si128();
+    size_t done = 0;
+    for (; done + LANES <= count; done += LANES) {
+        __m128i vectors[MAX_ELEMENT_SIZE];
+        for (size_t i = 0; i < size; i++) {
+            vectors[i] = load(residuals + (planes ? i * count + done : done * size + i * LANES));
+        }
+        if (planes) {
+            riffle(vectors, size, size == 4 ? 2 : size == 8 ? 3 : 4);
+        }
+
+        for (size_t i = 0; i < size; i++) {
+            __m128i value = _mm_add_epi8(vectors[i], spread_green(vectors[i], filter));
+            before = filter.steps & PREDICT_LEFT ? add_left(value, before, size) : value;
+            store(elements + done * size + i * LANES, before);
+        }
+    }
+
+    uint8_t bytes[LANES];
+    store(bytes, before);
+    memcpy(last, bytes + LANES - size, size);
+    return done;
+}
+
+#endif
+
+/* What is left of a byte after the steps that look at other elements. */
+static inline uint8_t difference(pixel_filter filter, const uint8_t *elements, size_t at)
+{
+    size_t left = filter.steps & PREDICT_LEFT ? filter.element_size : 0;
+    size_t up = filter.steps & PREDICT_UP ? (size_t)filter.row_length * filter.element_size : 0;
+    int value = elements[at];
+    value -= left && at >= left ? elements[at - left] : 0;
+    value -= up && at >= up ? elements[at - up] : 0;
+    value += left && up && at >= left + up ? elements[at - left - up] : 0;
+    return (uint8_t)value;
+}
+
+static void predict_plain(pixel_filter filter, const uint8_t *elements, size_t first, size_t count,
+                          uint8_t *residuals, size_t plane_size)
+{
+    size_t size = filter.element_size;
+    bool planes = filter.steps & PREDICT_PLANES;
+    for (size_t i = 0; i < count; i++) {
+        size_t at = (first + i) * size;
+        uint8_t green = filter.steps & PREDICT_GREEN ? difference(filter, elements, at + 1) : 0;
+        for (size_t byte = 0; byte < size; byte++) {
+            residuals[planes ? byte * plane_size + i : i * size + byte] =
+                (uint8_t)(difference(filter, elements, at + byte) - (byte % 2 ? 0 : green));
+        }
+    }
+}
+
+void larder_predict(pixel_filter filter, const uint8_t *elements, size_t first, size_t count,
+                    uint8_t *residuals, size_t plane_size)
+{
+    size_t size = filter.element_size;
+    size_t step = size / plane_count_of(filter);
+    size_t reach = (filter.steps & PREDICT_UP ? filter.row_length : 0U) + 1;
+    size_t done = first < reach ? min_size(reach - first, count) : 0;
+    predict_plain(filter, elements, first, done, residuals, plane_size);
+
+#if CPU_X86
+    const uint8_t *from = elements + (first + done) * size;
+    uint8_t *to = residuals + done * step;
+    done += size == 4   ? predict_vectors(filter, 4, from, count - done, to, plane_size)
+            : size == 8 ? predict_vectors(filter, 8, from, count - done, to, plane_size)
+                        : predict_vectors(filter, 16, from, count - done, to, plane_size);
+#endif
+    predict_plain(filter, elements, first + done, count - done, residuals + done * step,
+                  plane_size);
+}
+
+static void add_row(uint8_t *restrict row, const uint8_t *restrict above, size_t size)
+{
+    size_t at = 0;
+#if CPU_X86
+    for (; at + LANES <= size; at += LANES) {
+        store(row + at, _mm_add_epi8(load(row + at), load(above + at)));
+    }
+#endif
+    for (; at < size; at++) {
+        row[at] = (uint8_t)(row[at] + above[at]);
+    }
+}
+
+static void undo_up(pixel_filter filter, uint8_t *residuals, size_t count)
+{
+    size_t step = filter.element_size / plane_count_of(filter);
+    size_t plane_size = count * step;
+    size_t row_size = filter.row_length * step;
+    for (size_t index = 0; index < plane_count_of(filter); index++) {
+        uint8_t *plane = residuals + index * plane_size;
+        for (size_t at = row_size; at < plane_size; at += row_size) {
+            add_row(plane + at, plane + at - row_size, min_size(row_size, plane_size - at));
+        }
+    }
+}
+
+void larder_unpredict(pixel_filter filter, uint8_t *residuals, size_t count, uint8_t *elements)
+{
+    if (filter.steps & PREDICT_UP) {
+        undo_up(filter, residuals, count);
+    }
+
+    size_t size = filter.element_size;
+    uint8_t last[MAX_ELEMENT_SIZE] = {0};
+    size_t done = 0;
+#if CPU_X86
+    done = size == 4   ? unpredict_vectors(filter, 4, residuals, count, elements, last)
+           : size == 8 ? unpredict_vectors(filter, 8, residuals, count, elements, last)
+                       : unpredict_vectors(filter, 16, residuals, count, elements, last);
+#endif
+
+    size_t step = size / plane_count_of(filter);
+    size_t byte_step = filter.steps & PREDICT_PLANES ? count : 1;
+    for (; done < count; done++) {
+        const uint8_t *residual = residuals + done * step;
+        uint8_t green = filter.steps & PREDICT_GREEN ? residual[byte_step] : 0;
+        for (size_t byte = 0; byte < size; byte++) {
+            uint8_t left = filter.steps & PREDICT_LEFT ? last[byte] : 0;
+            last[byte] = (uint8_t)(residual[byte * byte_step] + left + (byte % 2 ? 0 : green));
+            elements[done * size + byte] = last[byte];
+        }
+    }
+}
