@@ -109,7 +109,7 @@ typedef struct block_decoder {
     larder_format texel_format;
 } block_decoder;
 
-static const block_decoder decoders[LARDER_FORMAT_BC7 + 1] = {
+static const block_decoder decoders[] = {
     [LARDER_FORMAT_BC1] = {larder_bc1_decode, LARDER_FORMAT_RGBA8},
     [LARDER_FORMAT_BC2] = {larder_bc2_decode, LARDER_FORMAT_RGBA8},
     [LARDER_FORMAT_BC3] = {larder_bc3_decode, LARDER_FORMAT_RGBA8},
@@ -117,6 +117,9 @@ static const block_decoder decoders[LARDER_FORMAT_BC7 + 1] = {
     [LARDER_FORMAT_BC4_SIGNED] = {larder_bc4_signed_decode, LARDER_FORMAT_RGBA8},
     [LARDER_FORMAT_BC5] = {larder_bc5_decode, LARDER_FORMAT_RGBA8},
     [LARDER_FORMAT_BC5_SIGNED] = {larder_bc5_signed_decode, LARDER_FORMAT_RGBA8},
+    [LARDER_FORMAT_BC6H] = {larder_bc6h_decode, LARDER_FORMAT_RGBA16F},
+    [LARDER_FORMAT_BC6H_SIGNED] = {larder_bc6h_signed_decode, LARDER_FORMAT_RGBA16F},
+    [LARDER_FORMAT_BC7] = {larder_bc7_decode, LARDER_FORMAT_RGBA8},
 };
 
 ALWAYS_INLINE void decode_blocks(larder_format format, const uint8_t *block, size_t width,
@@ -174,9 +177,6 @@ ALWAYS_INLINE bool decode(const larder_texture_data *texture, uint32_t level, ui
     size_t height = texture->levels[level].height;
     if (larder_format_info(texture->format)->block_side == 1) {
         write(texture->format, bytes, 4 * width * height, pixels, 0);
-    } else if (!decoders[texture->format].decode) {
-        return larder_fail(error, LARDER_ERROR_UNSUPPORTED,
-                           "BC6H and BC7 blocks cannot be decoded; use another format");
     } else {
         decode_blocks(texture->format, bytes, width, height, write, pixels);
     }

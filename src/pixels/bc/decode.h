@@ -13,3 +13,8 @@ void larder_bc4_decode(const uint8_t *block, uint8_t *texels);
 void larder_bc4_signed_decode(const uint8_t *block, uint8_t *texels);
 void larder_bc5_decode(const uint8_t *block, uint8_t *texels);
 void larder_bc5_signed_decode(const uint8_t *block, uint8_t *texels);
+void larder_bc7_decode(const uint8_t *block, uint8_t *texels);
+
+/* These write RGBA16F. */
+void larder_bc6h_decode(const uint8_t *block, uint8_t *texels);
+void larder_bc6h_signed_decode(const uint8_t *block, uint8_t *texels);
