@@ -56,6 +56,9 @@ typedef struct plan_asset {
     /* NULL, or "file:line:column: cause; remedy" when its path is at fault: the file is missing,
      * say. It has no members then, and the fault is among the diagnostics too. */
     const char *fault;
+
+    /* How many leading bytes of a member's path are the pattern's fixed folders and their slash. */
+    size_t base_size;
 } plan_asset;
 
 /* Everything that it points to lives in its arena. It must not be moved. */

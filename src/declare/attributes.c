@@ -1,0 +1,217 @@
+/* The table of attributes, and the check of each one against it. */
+#include "declare/attributes.h"
+
+#include "declare/spelling.h"
+
+#include <larder/image.h>
+
+enum { OPAQUE_ALPHA = 255, MAX_TAKERS = 3 };
+
+typedef enum argument_kind {
+    TAKES_NOTHING,   /* sets its field to 1 */
+    TAKES_CHOICE,    /* sets it to the choice's place in the list */
+    TAKES_THRESHOLD, /* optional; sets it to the least alpha that passes */
+    TAKES_GLOBS
+} argument_kind;
+
+typedef struct attribute {
+    const char *name;
+    argument_kind arguments;
+    const char *const *choices;
+    size_t field;                   /* the offset of a uint32_t in attribute_set */
+    const char *takers[MAX_TAKERS]; /* with none, it is about a collection and not its members */
+    const char *usage;
+} attribute;
+
+static const char *const filters[] = {[LARDER_FILTER_BILINEAR] = "Bilinear",
+                                      [LARDER_FILTER_POINT] = "Point",
+                                      [LARDER_FILTER_TRILINEAR] = "Trilinear",
+                                      NULL};
+static const char *const wraps[] = {[LARDER_WRAP_CLAMP] = "Clamp",
+                                    [LARDER_WRAP_REPEAT] = "Repeat",
+                                    [LARDER_WRAP_MIRROR] = "Mirror",
+                                    NULL};
+static const char *const orders[] = {[ORDER_BYTES] = "Bytes", [ORDER_NATURAL] = "Natural", NULL};
+
+#define FIELD(name) offsetof(attribute_set, name)
+
+static const attribute attributes[] = {
+    {"Filter", TAKES_CHOICE, filters, FIELD(options.filter), {"Texture"}, "Filter(Point)"},
+    {"Wrap", TAKES_CHOICE, wraps, FIELD(options.wrap), {"Texture"}, "Wrap(Repeat)"},
+    {"Lossless", TAKES_NOTHING, NULL, FIELD(options.lossless), {"Texture"}, "Lossless"},
+    {"Raw", TAKES_NOTHING, NULL, FIELD(options.raw), {"Texture"}, "Raw"},
+    {"Mips", TAKES_NOTHING, NULL, FIELD(options.mips), {"Texture"}, "Mips"},
+    {"Cutout", TAKES_THRESHOLD, NULL, FIELD(options.cutout), {"Texture"}, "Cutout(0.5)"},
+    {"Order", TAKES_CHOICE, orders, FIELD(order), {NULL}, "Order(Natural)"},
+    {"Except", TAKES_GLOBS, NULL, 0, {NULL}, "Except(\"**/draft*\")"},
+};
+
+static_assert(COUNT_OF(attributes) <= 32, "attribute_set.given has a bit for each");
+
+static uint32_t bit_of(const attribute *rule)
+{
+    return UINT32_C(1) << (rule - attributes);
+}
+
+static bool is_taken_by(const attribute *rule, const char *type)
+{
+    for (size_t i = 0; i < MAX_TAKERS && rule->takers[i]; i++) {
+        if (strcmp(rule->takers[i], type) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static const attribute *find_attribute(checker *check, const token *name)
+{
+    for (size_t i = 0; i < COUNT_OF(attributes); i++) {
+        if (strcmp(attributes[i].name, name->text) == 0) {
+            return &attributes[i];
+        }
+    }
+
+    name_hint hint = {.check = check, .wanted = name->text};
+    for (size_t i = 0; i < COUNT_OF(attributes); i++) {
+        larder_hint_offer(&hint, attributes[i].name);
+    }
+    larder_reject_unknown(&hint, "unknown-attribute", "attribute", &name->place, NULL);
+    return NULL;
+}
+
+static bool check_placing(checker *check, const attribute *rule, const token *name,
+                          const declared_type *type)
+{
+    if (!type->is_known || type->shape == SHAPE_FOLDER) {
+        return true;
+    }
+    if (!rule->takers[0] && type->shape == SHAPE_SINGLE) {
+        larder_reject(check, "misplaced-attribute", &name->place,
+                      "'%s' is for a List, Map or Folder, not one file; delete it", rule->name);
+        return false;
+    }
+    if (rule->takers[0] && !is_taken_by(rule, type->member.name)) {
+        larder_reject(check, "misplaced-attribute", &name->place,
+                      "'%s' does not apply to %s; delete it, or use the type %s", rule->name,
+                      type->member.name, rule->takers[0]);
+        return false;
+    }
+    return true;
+}
+
+static bool check_count(checker *check, const attribute *rule, const syntax_field *written)
+{
+    static const struct {
+        size_t least, most;
+        const char *phrase;
+    } counts[] = {
+        [TAKES_NOTHING] = {0, 0, "no arguments"},
+        [TAKES_CHOICE] = {1, 1, "one word, with no quotes"},
+        [TAKES_THRESHOLD] = {0, 1, "at most one number"},
+        [TAKES_GLOBS] = {1, SIZE_MAX, "one or more globs"},
+    };
+
+    size_t count = written->values.count;
+    bool ok = count >= counts[rule->arguments].least && count <= counts[rule->arguments].most &&
+              (rule->arguments != TAKES_CHOICE || written->values.items[0]->kind == TOKEN_NAME);
+    if (!ok) {
+        larder_reject(check, "wrong-value", &written->name->place,
+                      "'%s' takes %s; write it as in [%s]", rule->name,
+                      counts[rule->arguments].phrase, rule->usage);
+    }
+    return ok;
+}
+
+/* The least 8-bit alpha that reaches the threshold, or -1. */
+static int read_threshold(const constant_table *constants, const token_list *values)
+{
+    double threshold = 0.5;
+    if (values->count > 0) {
+        const token *value = values->items[0];
+        const token *number = larder_evaluate(constants, value, VALUE_FLOAT, "a threshold");
+        if (!number) {
+            return -1;
+        }
+        threshold = number->number;
+        if (threshold <= 0 || threshold > 1) {
+            larder_reject(constants->check, "wrong-value", &value->place,
+                          "the threshold %s is out of range; write one above 0 and up to 1",
+                          number->text);
+            return -1;
+        }
+    }
+
+    int alpha = 1;
+    while ((double)alpha / OPAQUE_ALPHA < threshold) {
+        alpha++;
+    }
+    return alpha;
+}
+
+static void apply(const constant_table *constants, const attribute *rule, const token_list *values,
+                  attribute_set *set)
+{
+    int number = -1;
+    switch (rule->arguments) {
+    case TAKES_NOTHING:
+        number = 1;
+        break;
+    case TAKES_CHOICE:
+        number = larder_choose(constants->check, rule->choices, values->items[0]->text,
+                               "unknown-value", "value", &values->items[0]->place);
+        break;
+    case TAKES_THRESHOLD:
+        number = read_threshold(constants, values);
+        break;
+    case TAKES_GLOBS:
+        for (size_t i = 0; i < values->count; i++) {
+            const token *glob =
+                larder_evaluate(constants, values->items[i], VALUE_STRING, "a glob");
+            if (glob) {
+                checker_push(constants->check, &set->exceptions, glob);
+            }
+        }
+        break;
+    }
+
+    if (number >= 0) {
+        uint32_t field = (uint32_t)number;
+        memcpy((char *)set + rule->field, &field, sizeof field);
+    }
+}
+
+attribute_set larder_attributes_check(const constant_table *constants, const field_list *written,
+                                      const declared_type *type)
+{
+    checker *check = constants->check;
+    attribute_set set = {0};
+    for (size_t i = 0; i < written->count; i++) {
+        const syntax_field *item = &written->items[i];
+        const attribute *rule = find_attribute(check, item->name);
+        if (!rule || !check_placing(check, rule, item->name, type)) {
+            continue;
+        }
+
+        if (set.given & bit_of(rule)) {
+            larder_reject(check, "repeated-attribute", &item->name->place,
+                          "'%s' is given twice; keep one%s", rule->name,
+                          rule->arguments == TAKES_GLOBS ? ", and list every glob in it" : "");
+        } else if (check_count(check, rule, item)) {
+            apply(constants, rule, &item->values, &set);
+        }
+        set.given |= bit_of(rule);
+    }
+    return set;
+}
+
+cook_options larder_attributes_for(const attribute_set *set, const char *type)
+{
+    attribute_set taken = {0};
+    for (size_t i = 0; i < COUNT_OF(attributes); i++) {
+        const attribute *rule = &attributes[i];
+        if ((set->given & bit_of(rule)) && is_taken_by(rule, type)) {
+            memcpy((char *)&taken + rule->field, (const char *)set + rule->field, sizeof(uint32_t));
+        }
+    }
+    return taken.options;
+}

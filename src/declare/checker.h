@@ -1,0 +1,58 @@
+/* What every step of making a plan shares: memory, diagnostics and the reason to stop. Running out
+ * of memory is remembered, so a step only has to return early, and the planner checks once. */
+#pragma once
+
+#include "base/error.h"
+#include "base/map.h"
+#include "declare/plan.h"
+
+typedef struct checker {
+    project_plan *plan;
+    diagnostic_list *diagnostics;
+    const larder_allocator *lasting; /* the plan's arena */
+    const larder_allocator *scratch; /* an arena that ends when the plan is made */
+
+    bool has_stopped; /* `error` says why */
+    larder_error *error;
+
+    /* A declaration file could not be read, so a name that seems unknown may be declared in it. */
+    bool lacks_a_file;
+
+    /* Work left for finding near names, so that a project full of errors is still checked fast. */
+    size_t hint_budget;
+} checker;
+
+/* Passes `ok` through, and stops the check for want of memory if it is false. */
+static inline bool checker_has_memory(checker *check, bool ok)
+{
+    if (!ok && !check->has_stopped) {
+        check->has_stopped = true;
+        larder_set_memory_error(check->error);
+    }
+    return ok;
+}
+
+#define checker_push(check, array, value)                                                          \
+    checker_has_memory(check, array_push((check)->scratch, array, value))
+
+/* Zeroed scratch memory, or NULL. */
+void *larder_checker_allocate(checker *check, size_t count, size_t size);
+
+/* These give "" when memory runs out. `from` is one of the checker's arenas. */
+const char *larder_checker_copy(checker *check, const larder_allocator *from, const char *text,
+                                size_t size);
+LARDER_PRINTF(3, 4)
+const char *larder_checker_print(checker *check, const larder_allocator *from, const char *format,
+                                 ...);
+
+/* Gives `name` that number unless it has one, and returns the one that it now has. */
+uint32_t larder_checker_claim(checker *check, hash_map *names, const char *name, size_t number);
+
+/* Reports an error after which the plan may lack what its author meant. */
+LARDER_PRINTF(4, 5)
+void larder_reject(checker *check, const char *code, const source_place *place, const char *format,
+                   ...);
+
+/* Reports that the `noun` at `place` has the name of the one at `first`. */
+void larder_reject_duplicate(checker *check, const char *noun, const char *name,
+                             const source_place *place, const source_place *first);

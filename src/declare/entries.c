@@ -1,0 +1,101 @@
+/* Sorts claims so that those on one file are together, and settles each file on its own. */
+#include "declare/entries.h"
+
+static int compare_files(const claim *a, const claim *b)
+{
+    return a->entry.file == b->entry.file ? 0 : strcmp(a->entry.file->path, b->entry.file->path);
+}
+
+static int compare_types(const claim *a, const claim *b)
+{
+    return strcmp(a->entry.type, b->entry.type);
+}
+
+static int compare_options(const claim *a, const claim *b)
+{
+    return memcmp(&a->entry.options, &b->entry.options, sizeof a->entry.options);
+}
+
+static int compare_claims(const void *left, const void *right)
+{
+    const claim *a = *(claim *const *)left;
+    const claim *b = *(claim *const *)right;
+    int order = compare_files(a, b);
+    order = order ? order : compare_types(a, b);
+    order = order ? order : compare_options(a, b);
+    return order ? order : (a->rank > b->rank) - (a->rank < b->rank);
+}
+
+static int compare_variants(const void *left, const void *right)
+{
+    return strcmp((*(claim *const *)left)->entry.variant, (*(claim *const *)right)->entry.variant);
+}
+
+/* How many leading claims are equal to the first. */
+static size_t run_length(claim *const *claims, size_t count,
+                         int (*compare)(const claim *, const claim *))
+{
+    size_t length = 1;
+    while (length < count && compare(claims[0], claims[length]) == 0) {
+        length++;
+    }
+    return length;
+}
+
+static claim *strongest(claim *const *claims, size_t count)
+{
+    claim *best = claims[0];
+    for (size_t i = 1; i < count; i++) {
+        best = claims[i]->rank < best->rank ? claims[i] : best;
+    }
+    return best;
+}
+
+/* Makes the entries for claims on one file as one type. The plan has room for them. */
+static void settle_type(project_plan *plan, claim **claims, size_t count)
+{
+    claim *first_alike = claims[0];
+    for (size_t i = 0; i < count; i++) {
+        claim *item = claims[i];
+        first_alike = compare_options(first_alike, item) == 0 ? first_alike : item;
+        item->owner = item->entry.name[0] ? item : first_alike;
+        item->entry.variant = item->asset_name;
+    }
+    strongest(claims, count)->entry.variant = "";
+    larder_sort(claims, count, sizeof *claims, compare_variants);
+
+    for (size_t i = 0; i < count; i++) {
+        if (claims[i]->owner == claims[i]) {
+            claims[i]->member->entry = (uint32_t)plan->entries.count;
+            plan->entries.items[plan->entries.count++] = claims[i]->entry;
+        }
+    }
+    for (size_t i = 0; i < count; i++) {
+        claims[i]->member->entry = claims[i]->owner->member->entry;
+    }
+}
+
+static void settle_file(project_plan *plan, claim **claims, size_t count)
+{
+    strongest(claims, count)->entry.is_default = true;
+    for (size_t done = 0; done < count;) {
+        size_t length = run_length(claims + done, count - done, compare_types);
+        settle_type(plan, claims + done, length);
+        done += length;
+    }
+}
+
+void larder_entries_make(checker *check, claim_list *claims)
+{
+    project_plan *plan = check->plan;
+    if (!checker_has_memory(check, array_reserve(check->lasting, &plan->entries, claims->count))) {
+        return;
+    }
+
+    array_sort(claims, compare_claims);
+    for (size_t done = 0; done < claims->count;) {
+        size_t length = run_length(claims->items + done, claims->count - done, compare_files);
+        settle_file(plan, claims->items + done, length);
+        done += length;
+    }
+}

@@ -1,0 +1,28 @@
+/* The files that one asset declaration selects, or the reason that it selects none. */
+#pragma once
+
+#include "declare/attributes.h"
+#include "declare/search.h"
+
+typedef struct selection {
+    /* Given by the caller. */
+    const declaration *source;
+    const token *string; /* the path, which may be a constant's */
+    const declared_type *type;
+    const attribute_set *attributes;
+    file_search search; /* ends with the files in `found`, in declared order */
+
+    bool is_resolved; /* if not, `pattern` is empty */
+    path_pattern pattern;
+    const char *fault; /* as in plan_asset */
+} selection;
+
+/* Reports any fault. Of an unknown type it checks only that the path names something. */
+void larder_select_files(selection *out);
+
+/* Puts files in byte order of their paths, or with runs of digits compared as numbers. */
+void larder_sort_found(file_search *search, member_order order);
+
+/* A project-relative path as a declaration in `folder` would write it. It may be part of `path`. */
+const char *larder_path_from(checker *check, const larder_allocator *from, const char *folder,
+                             const char *path);

@@ -1,0 +1,228 @@
+/* Checks `type` declarations, and looks types up by name and by extension. */
+#include "declare/types.h"
+
+#include "base/path.h"
+#include "declare/spelling.h"
+
+#include <inttypes.h>
+
+enum { LONGEST_EXTENSION = 255 };
+
+typedef struct game_type {
+    const char *name;
+    const source_place *place;
+} game_type;
+
+static const char *const collection_names[] = {
+    [SHAPE_LIST] = "List", [SHAPE_MAP] = "Map", [SHAPE_FOLDER] = "Folder"};
+
+/* Refused as a game's own, so that Larder can take them without breaking a project. */
+static const char *const reserved_names[] = {"Animations", "Atlas", "Clip",  "Cubemap",
+                                             "Font",       "Mesh",  "Model", "SkinnedMesh"};
+
+static plan_shape shape_named(const char *name)
+{
+    for (size_t shape = SHAPE_LIST; shape < COUNT_OF(collection_names); shape++) {
+        if (strcmp(collection_names[shape], name) == 0) {
+            return (plan_shape)shape;
+        }
+    }
+    return SHAPE_SINGLE;
+}
+
+static bool is_reserved(const char *name)
+{
+    for (size_t i = 0; i < COUNT_OF(reserved_names); i++) {
+        if (strcmp(reserved_names[i], name) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void add_extension(type_table *table, const token *value, const char *text, size_t type)
+{
+    checker *check = table->check;
+    const char *extension = text + (text[0] == '.');
+    size_t size = strlen(extension);
+    if (size == 0 || size > LONGEST_EXTENSION || strpbrk(extension, "/\\*?, ") ||
+        extension[0] == '.' || extension[size - 1] == '.') {
+        larder_reject(check, "wrong-value", &value->place,
+                      "this is not an extension; write one in each string, as in \"lvl\", \"map\"");
+        return;
+    }
+
+    extension = larder_lower_case(check, extension);
+    uint32_t owner = larder_checker_claim(check, &table->extensions, extension, type);
+    if (owner != type) {
+        const game_type *first = &table->game_types.items[owner];
+        larder_reject(check, "duplicate-extension", &value->place,
+                      "the extension \"%s\" already belongs to '%s' at %s:%" PRIu32 ":%" PRIu32
+                      "; give it to one type",
+                      extension, first->name, first->place->file, first->place->line,
+                      first->place->column);
+    }
+}
+
+static bool add_type(type_table *table, const token *name)
+{
+    checker *check = table->check;
+    const char *text = name->text;
+
+    /* The header writes List<Level> as List_Level. */
+    bool mimics_collection = strncmp(text, "List_", 5) == 0 || strncmp(text, "Map_", 4) == 0;
+    if (larder_asset_type(text) || shape_named(text) != SHAPE_SINGLE || is_reserved(text) ||
+        mimics_collection) {
+        larder_reject(check, "bad-name", &name->place,
+                      "the name '%s' is kept for Larder's own types; choose another, such as "
+                      "'Game%s'",
+                      text, text);
+    }
+
+    size_t index = table->game_types.count;
+    game_type type = {larder_checker_copy(check, check->lasting, text, strlen(text)), &name->place};
+    if (!checker_push(check, &table->game_types, type)) {
+        return false;
+    }
+    uint32_t first = larder_checker_claim(check, &table->names, text, index);
+    if (first != index) {
+        larder_reject_duplicate(check, "type", text, &name->place,
+                                table->game_types.items[first].place);
+    }
+    return first == index;
+}
+
+static void collect_type(type_table *table, const constant_table *constants,
+                         const declaration *source)
+{
+    static const char *const field_names[] = {"extensions", NULL};
+
+    size_t index = table->game_types.count;
+    bool is_added = source->name && add_type(table, source->name);
+    for (size_t i = 0; i < source->fields.count; i++) {
+        const syntax_field *field = &source->fields.items[i];
+        if (larder_choose(table->check, field_names, field->name->text, "unknown-field", "field",
+                          &field->name->place) < 0) {
+            continue;
+        }
+        for (size_t j = 0; j < field->values.count; j++) {
+            const token *value = field->values.items[j];
+            const token *string = larder_evaluate(constants, value, VALUE_STRING, "an extension");
+            if (string && is_added) {
+                add_extension(table, value, string->text, index);
+            }
+        }
+    }
+}
+
+void larder_types_collect(const constant_table *constants, const declaration_list *declarations,
+                          type_table *out)
+{
+    *out = (type_table){.check = constants->check};
+    for (size_t i = 0; i < declarations->count; i++) {
+        if (declarations->items[i].kind == DECLARE_TYPE) {
+            collect_type(out, constants, &declarations->items[i]);
+        }
+    }
+}
+
+static file_type game_type_at(const type_table *table, uint32_t index)
+{
+    return (file_type){table->game_types.items[index].name, larder_asset_type("Bytes")};
+}
+
+static void reject_unknown(const type_table *table, const token *name, bool may_be_collection)
+{
+    name_hint hint = {.check = table->check, .wanted = name->text};
+    if (is_reserved(name->text)) {
+        larder_reject_unknown(&hint, "unknown-type", "type", &name->place,
+                              "this version of Larder lacks it, so declare the file as Bytes");
+        return;
+    }
+    if (table->check->lacks_a_file) {
+        return;
+    }
+
+    for (size_t i = 0; larder_asset_type_at(i); i++) {
+        larder_hint_offer(&hint, larder_asset_type_at(i)->name);
+    }
+    for (size_t i = SHAPE_LIST; may_be_collection && i < COUNT_OF(collection_names); i++) {
+        larder_hint_offer(&hint, collection_names[i]);
+    }
+    for (size_t i = 0; i < table->game_types.count; i++) {
+        if (!larder_hint_offer(&hint, table->game_types.items[i].name)) {
+            break;
+        }
+    }
+    larder_reject_unknown(&hint, "unknown-type", "type", &name->place, NULL);
+}
+
+/* Zeroed if there is none. */
+static file_type find_file_type(const type_table *table, const char *name)
+{
+    const asset_type *built_in = larder_asset_type(name);
+    if (built_in) {
+        return (file_type){built_in->name, built_in};
+    }
+    const uint32_t *index = larder_map_find(&table->names, name, strlen(name));
+    return index ? game_type_at(table, *index) : (file_type){0};
+}
+
+declared_type larder_type_resolve(const type_table *table, const token_list *names)
+{
+    if (names->count == 0) {
+        return (declared_type){0};
+    }
+    const token *outer = names->items[0];
+    declared_type type = {.shape = shape_named(outer->text)};
+    size_t depth = type.shape == SHAPE_LIST || type.shape == SHAPE_MAP ? 2 : 1;
+    if (names->count < depth) {
+        larder_reject(table->check, "bad-type", &outer->place,
+                      "a %s needs its members' type; write it as in %s<Texture>", outer->text,
+                      outer->text);
+        return type;
+    }
+
+    const token *inner = names->items[depth - 1];
+    if (depth > 1 && shape_named(inner->text) != SHAPE_SINGLE) {
+        larder_reject(table->check, "bad-type", &inner->place,
+                      "a %s holds files, not collections; write it as in %s<Texture>, with ** in "
+                      "the glob to reach into folders",
+                      outer->text, outer->text);
+        return type;
+    }
+    if (type.shape != SHAPE_FOLDER) {
+        type.member = find_file_type(table, inner->text);
+        if (!type.member.name) {
+            reject_unknown(table, inner, depth == 1);
+            return type;
+        }
+    }
+
+    type.is_known = names->count == depth;
+    if (!type.is_known) {
+        larder_reject(table->check, "bad-type", &names->items[depth]->place,
+                      "'%s' takes no type in angle brackets; delete it, or use a List or Map",
+                      inner->text);
+    }
+    return type;
+}
+
+file_type larder_type_for_file(const type_table *table, const char *name, bool *is_untyped)
+{
+    *is_untyped = false;
+
+    /* The longest extension wins, so "level.json" can be told from "json". */
+    const char *extension = "";
+    for (const char *dot = strchr(name + 1, '.'); dot; dot = strchr(dot + 1, '.')) {
+        extension = larder_lower_case(table->check, dot + 1);
+        const uint32_t *index = larder_map_find(&table->extensions, extension, strlen(extension));
+        if (index) {
+            return game_type_at(table, *index);
+        }
+    }
+
+    const asset_type *built_in = larder_asset_type_for(extension);
+    *is_untyped = !built_in->claims || !built_in->claims(extension);
+    return (file_type){built_in->name, built_in};
+}

@@ -1,0 +1,33 @@
+/* The types that an asset may be declared as: built in, the game's own, and collections of them. */
+#pragma once
+
+#include "declare/constants.h"
+
+/* A type that holds one file. */
+typedef struct file_type {
+    const char *name; /* lasts as long as the plan */
+    const asset_type *cooker;
+} file_type;
+
+typedef struct declared_type {
+    bool is_known;
+    plan_shape shape;
+    file_type member; /* zeroed for a Folder */
+} declared_type;
+
+typedef struct type_table {
+    checker *check;
+    ARRAY(struct game_type) game_types;
+    hash_map names;
+    hash_map extensions; /* in lower case, with no leading dot */
+} type_table;
+
+/* Finds and checks every `type` declaration. */
+void larder_types_collect(const constant_table *constants, const declaration_list *declarations,
+                          type_table *out);
+
+/* Reports a type that is not known. `names` is empty after a syntax error. */
+declared_type larder_type_resolve(const type_table *table, const token_list *names);
+
+/* The type that a Folder gives to a file of this name. The game's types come first. */
+file_type larder_type_for_file(const type_table *table, const char *name, bool *is_untyped);
