@@ -13,8 +13,6 @@ enum {
     LEAST_COMPRESSED_SIZE = 512,
     LEAST_SAVING = 8, /* one part in this many */
 
-    USUAL_LEVEL = 3,
-    SKIMMING_LEVEL = -50, /* finds long repeats only, at about the speed of a copy */
     PROBE_COUNT = 8,
     PROBE_SIZE = 1024,
     LEAST_PROBED_SIZE = 4 * PROBE_COUNT * PROBE_SIZE,
@@ -102,8 +100,7 @@ static bool cut_into_pieces(blob_encoding *encoding, const char *type, byte_span
     return add_pieces(encoding, blob, (pixel_filter){0});
 }
 
-/* Bytes that are compressed already, such as Ogg, show it in a small sample and are only skimmed.
- */
+/* A sample tells whether bytes are compressed already, as Ogg is. Those are only skimmed. */
 static bool encode_bytes(codec_worker *worker, byte_span content, byte_span *stored)
 {
     uint8_t *frame = larder_codec_scratch(worker, larder_frame_bound(content.size));
@@ -111,20 +108,23 @@ static bool encode_bytes(codec_worker *worker, byte_span content, byte_span *sto
         return false;
     }
 
-    int level = USUAL_LEVEL;
+    frame_method method = FRAME_USUAL;
     if (content.size >= LEAST_PROBED_SIZE) {
         uint8_t sample[PROBE_COUNT * PROBE_SIZE];
         size_t spacing = content.size / PROBE_COUNT;
         for (size_t i = 0; i < PROBE_COUNT; i++) {
             memcpy(sample + i * PROBE_SIZE, content.bytes + i * spacing + spacing / 2, PROBE_SIZE);
         }
-        size_t size = larder_frame_encode(worker, (byte_span){sample, sizeof sample}, 1, frame);
+        size_t size =
+            larder_frame_encode(worker, (byte_span){sample, sizeof sample}, FRAME_PROBE, frame);
         if (size == 0) {
             return false;
         }
-        level = size > sizeof sample - sizeof sample / LEAST_PROBE_SAVING ? SKIMMING_LEVEL : level;
+        if (size > sizeof sample - sizeof sample / LEAST_PROBE_SAVING) {
+            method = FRAME_SKIMMED;
+        }
     }
-    *stored = (byte_span){frame, larder_frame_encode(worker, content, level, frame)};
+    *stored = (byte_span){frame, larder_frame_encode(worker, content, method, frame)};
     return stored->size > 0;
 }
 

@@ -2,7 +2,6 @@
 #include "pack/codec_pixels.h"
 
 enum {
-    PIXEL_LEVEL = 1,          /* after a filter, zstd's next few levels gain almost nothing */
     LEAST_FOR_PLANES = 32768, /* below this, a frame for each plane costs more than it saves */
     SAMPLE_SHARE = 48,        /* a sample is one part in this many, within the next two sizes */
     LEAST_SAMPLE = 2048,
@@ -27,7 +26,7 @@ static bool write_piece(codec_worker *worker, pixel_filter filter, uint8_t *resi
     size_t plane_size = size / plane_count_of(filter);
     for (size_t at = 0; at < size; at += plane_size) {
         size_t frame_size = larder_frame_encode(worker, (byte_span){residuals + at, plane_size},
-                                                PIXEL_LEVEL, piece + stored->size);
+                                                FRAME_RESIDUALS, piece + stored->size);
         if (frame_size == 0) {
             return false;
         }

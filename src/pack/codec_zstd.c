@@ -11,6 +11,19 @@
 /* zstd's densest block is a run of 128 KiB in 4 bytes. */
 enum { MAX_EXPANSION = 32768 };
 
+/* A zero leaves a setting to the level. In residuals a short match is mostly chance, and costs more
+ * in size and in decoding time than its bytes would; higher levels gain almost nothing. */
+static const struct frame_settings {
+    int level;
+    int least_match;
+    int hash_bits;
+} frame_settings[] = {
+    [FRAME_USUAL] = {3, 0, 0},
+    [FRAME_PROBE] = {1, 0, 0},
+    [FRAME_SKIMMED] = {-50, 0, 0},
+    [FRAME_RESIDUALS] = {1, 7, 13},
+};
+
 struct codec_worker {
     codec_contexts *owner;
     codec_worker *next_idle;
@@ -116,7 +129,8 @@ size_t larder_frame_bound(size_t size)
     return ZSTD_compressBound(size);
 }
 
-size_t larder_frame_encode(codec_worker *worker, byte_span content, int level, uint8_t *frame)
+size_t larder_frame_encode(codec_worker *worker, byte_span content, frame_method method,
+                           uint8_t *frame)
 {
     if (!worker->compressor) {
         worker->compressor = ZSTD_createCCtx_advanced(memory_of(worker));
@@ -125,8 +139,12 @@ size_t larder_frame_encode(codec_worker *worker, byte_span content, int level, u
         return 0;
     }
 
-    size_t size = ZSTD_compressCCtx(worker->compressor, frame, larder_frame_bound(content.size),
-                                    content.bytes, content.size, level);
+    const struct frame_settings *settings = &frame_settings[method];
+    ZSTD_CCtx_setParameter(worker->compressor, ZSTD_c_compressionLevel, settings->level);
+    ZSTD_CCtx_setParameter(worker->compressor, ZSTD_c_minMatch, settings->least_match);
+    ZSTD_CCtx_setParameter(worker->compressor, ZSTD_c_hashLog, settings->hash_bits);
+    size_t size = ZSTD_compress2(worker->compressor, frame, larder_frame_bound(content.size),
+                                 content.bytes, content.size);
     if (ZSTD_isError(size)) {
         /* A context whose workspace could not grow is not safe to use again. */
         ZSTD_freeCCtx(worker->compressor);

@@ -20,10 +20,16 @@ LARDER_NODISCARD uint8_t *larder_codec_scratch(codec_worker *worker, size_t size
 
 size_t larder_frame_bound(size_t size);
 
-/* Writes one frame of at most larder_frame_bound bytes. Returns its size, or 0 when out of memory.
- */
-LARDER_NODISCARD size_t larder_frame_encode(codec_worker *worker, byte_span content, int level,
-                                            uint8_t *frame);
+typedef enum frame_method {
+    FRAME_USUAL,
+    FRAME_PROBE,    /* for a sample that tells whether bytes compress at all */
+    FRAME_SKIMMED,  /* finds long repeats only */
+    FRAME_RESIDUALS /* for filtered pixels */
+} frame_method;
+
+/* Writes one frame, no larger than larder_frame_bound. Returns its size; 0 when out of memory. */
+LARDER_NODISCARD size_t larder_frame_encode(codec_worker *worker, byte_span content,
+                                            frame_method method, uint8_t *frame);
 
 typedef struct codec_frame {
     byte_span stored;

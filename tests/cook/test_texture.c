@@ -172,7 +172,7 @@ TEST(t1_a_checkers_last_mip_is_188_as_colour_and_128_as_raw)
 
     larder_texture_data blocks = texture_from(source, (cook_options){0});
     for (int channel = 0; channel < 3; channel++) {
-        assert_in_range(decoded(&blocks, 7)[channel], 186, 190);
+        assert_in_range(decoded(&blocks, 7)[channel], 187, 189);
     }
 }
 
