@@ -51,10 +51,10 @@ static bool open_texture(byte_span blob, void *view, larder_error *error)
 }
 
 static const blob_type types[] = {
-    {"Text", 0, sizeof(larder_text_data), open_text, BLOB_OPAQUE},
-    {"Bytes", 0, sizeof(larder_bytes_data), open_bytes, BLOB_OPAQUE},
-    {"Image", 1, sizeof(larder_image_data), open_image, BLOB_TEXELS},
-    {"Texture", 1, sizeof(larder_texture_data), open_texture, BLOB_TEXELS},
+    {"Text", 0, BLOB_OPAQUE, sizeof(larder_text_data), open_text},
+    {"Bytes", 0, BLOB_OPAQUE, sizeof(larder_bytes_data), open_bytes},
+    {"Image", 1, BLOB_TEXELS, sizeof(larder_image_data), open_image},
+    {"Texture", 1, BLOB_TEXELS, sizeof(larder_texture_data), open_texture},
 };
 
 const blob_type *larder_blob_type(const char *name)

@@ -22,14 +22,13 @@ typedef enum blob_content {
 typedef struct blob_type {
     const char *name;
     uint16_t version; /* of the layout; 0 where the blob is the file's own bytes */
+    blob_content content;
     size_t view_size;
 
     /* Validates a blob that is aligned to 16 and followed by a zero, and fills in `view_size` bytes
      * of view that point into it. After success, everything that the view describes is in bounds.
      */
     bool (*open)(byte_span blob, void *view, larder_error *error);
-
-    blob_content content;
 } blob_type;
 
 /* NULL for any other name, such as a game's own type. */

@@ -18,7 +18,7 @@ static bool read_piece(reader *in, uint32_t codec, stored_piece *piece)
     piece->filter = (pixel_filter){.element_size = 1};
     if (codec == CODEC_PIXELS) {
         read_into(in, &piece->filter, FILTER_SIZE);
-        if (!larder_predict_is_valid(piece->filter)) {
+        if (!is_valid_filter(piece->filter)) {
             return false;
         }
     }

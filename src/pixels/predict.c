@@ -11,13 +11,6 @@
 
 enum { MAX_ELEMENT_SIZE = 16, LANES = 16 };
 
-bool larder_predict_is_valid(pixel_filter filter)
-{
-    bool is_wide = filter.element_size == 8 || filter.element_size == 16;
-    return filter.steps <= PREDICT_ALL && filter.row_length > 0 &&
-           (filter.element_size == 4 || (is_wide && !(filter.steps & PREDICT_GREEN)));
-}
-
 #if CPU_X86
 
 static inline __m128i load(const uint8_t *bytes)

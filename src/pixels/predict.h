@@ -19,7 +19,12 @@ typedef struct pixel_filter {
     uint16_t row_length;  /* in elements */
 } pixel_filter;
 
-bool larder_predict_is_valid(pixel_filter filter);
+static inline bool is_valid_filter(pixel_filter filter)
+{
+    bool is_wide = filter.element_size == 8 || filter.element_size == 16;
+    return filter.steps <= PREDICT_ALL && filter.row_length > 0 &&
+           (filter.element_size == 4 || (is_wide && !(filter.steps & PREDICT_GREEN)));
+}
 
 static inline size_t plane_count_of(pixel_filter filter)
 {

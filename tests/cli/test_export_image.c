@@ -98,8 +98,9 @@ TEST(a_plain_dds_has_masks_that_find_each_channel)
     byte_span file = exported(&texture, 0, "dds");
     for (size_t channel = 0; channel < 4; channel++) {
         uint32_t mask = word_at(file, 92 + channel * 4);
-        assert_int_equal((word_at(file, 128) & mask) / (mask / 255),
-                         ((const uint8_t *)texture.levels[0].bytes)[channel]);
+        assert_int_not_equal(mask, 0);
+        assert_int_equal(word_at(file, 128) & mask,
+                         mask / 255 * ((const uint8_t *)texture.levels[0].bytes)[channel]);
     }
 }
 

@@ -63,7 +63,7 @@ TEST(every_filter_matches_its_definition_and_is_undone)
     int valid_count = 0;
     for (uint8_t size = 0; size <= 32; size++) {
         for (uint8_t steps = 0; steps < 32; steps++) {
-            if (!larder_predict_is_valid((pixel_filter){steps, size, 1})) {
+            if (!is_valid_filter((pixel_filter){steps, size, 1})) {
                 continue;
             }
             valid_count++;
@@ -78,5 +78,5 @@ TEST(every_filter_matches_its_definition_and_is_undone)
 
 TEST(a_row_cannot_be_empty)
 {
-    assert_false(larder_predict_is_valid((pixel_filter){PREDICT_UP, 4, 0}));
+    assert_false(is_valid_filter((pixel_filter){PREDICT_UP, 4, 0}));
 }
