@@ -22,6 +22,7 @@ static const block_part format_parts[][2] = {
                            {.kind = PART_BC1, .offset = 8, .under_alpha = true}},
     [LARDER_FORMAT_BC4] = {{.kind = PART_BC4}},
     [LARDER_FORMAT_BC5] = {{.kind = PART_BC4}, {.kind = PART_BC4, .offset = 8, .channel = 1}},
+    [LARDER_FORMAT_BC7] = {{.kind = PART_BC7, .under_alpha = true}},
 };
 
 static const struct {
@@ -30,6 +31,7 @@ static const struct {
 } part_kinds[] = {
     [PART_BC1] = {0x00FFFFFF, larder_bc1_encode_solid},
     [PART_BC4] = {0x000000FF, larder_bc4_encode_solid},
+    [PART_BC7] = {0xFFFFFFFF, larder_bc7_encode_solid},
 };
 
 typedef struct compression {

@@ -1,6 +1,8 @@
 /* The block encoders: what stays exact, floors on quality, and the same bytes everywhere. */
 #include "support/support.h"
 
+#include "base/hash.h"
+#include "pixels/bc/bc7.h"
 #include "pixels/compress.h"
 
 #include <math.h>
@@ -9,8 +11,8 @@
 enum { RED = 1, GREEN = 2, BLUE = 4, ALPHA = 8, COLOUR = RED | GREEN | BLUE };
 
 static const larder_format formats[] = {LARDER_FORMAT_BC1, LARDER_FORMAT_BC3, LARDER_FORMAT_BC4,
-                                        LARDER_FORMAT_BC5};
-static const larder_format alpha_formats[] = {LARDER_FORMAT_BC3};
+                                        LARDER_FORMAT_BC5, LARDER_FORMAT_BC7};
+static const larder_format alpha_formats[] = {LARDER_FORMAT_BC3, LARDER_FORMAT_BC7};
 
 typedef struct picture {
     uint32_t width;
@@ -176,6 +178,7 @@ TEST(a_solid_block_is_as_near_as_the_format_allows)
         assert_int_equal(bc3[at + 3], art.pixels[at + 3]);
         assert_memory_equal(bc5 + at, art.pixels + at, 2);
     }
+    assert_memory_equal(round_trip(LARDER_FORMAT_BC7, art), art.pixels, art.size);
 }
 
 TEST(two_colours_that_bc1_can_hold_are_exact_whichever_way_they_differ)
@@ -283,4 +286,84 @@ TEST(quality_keeps_its_floors)
     assert_true(psnr(LARDER_FORMAT_BC3, sprite, ALPHA) > 51.3);
     assert_true(psnr(LARDER_FORMAT_BC4, opaque, RED) > 45.1);
     assert_true(psnr(LARDER_FORMAT_BC5, opaque, GREEN) > 44.9);
+    assert_true(psnr(LARDER_FORMAT_BC7, opaque, COLOUR) > 46.1);
+    assert_true(psnr(LARDER_FORMAT_BC7, sprite, COLOUR) > 42.2);
+    assert_true(psnr(LARDER_FORMAT_BC7, sprite, ALPHA) > 45.2);
+}
+
+TEST(bc7_uses_every_mode)
+{
+    uint32_t modes_seen = 0;
+    for (int has_alpha = 0; has_alpha < 2; has_alpha++) {
+        picture art = painting(256, 256, has_alpha);
+        byte_span blocks = encoded(LARDER_FORMAT_BC7, art, larder_simd_best(), NULL);
+        for (size_t at = 0; at < blocks.size; at += 16) {
+            modes_seen |= 1U << lowest_bit(blocks.bytes[at] | 0x100U);
+        }
+    }
+    assert_int_equal(modes_seen, 0xFF);
+}
+
+static bc7_block random_bc7_block(uint64_t *seed)
+{
+    bc7_block block = {.mode = (uint8_t)(next_random(seed) % BC7_MODES)};
+    const bc7_mode *mode = bc7_mode_of(block.mode);
+    block.partition = (uint8_t)(next_random(seed) % (1U << mode->partition_bits));
+    block.rotation = (uint8_t)(next_random(seed) % (1U << mode->rotation_bits));
+    block.selector = (uint8_t)(next_random(seed) % (1U << mode->selector_bits));
+
+    uint32_t low_bit = 0;
+    int extra = mode->low_bits > 0;
+    for (int end = 0; end < 2 * MAX_SUBSETS; end++) {
+        low_bit = end % 2 < mode->low_bits ? next_random(seed) % 2 : low_bit;
+        for (int c = 0; c < 4; c++) {
+            int bits = c < 3 ? mode->colour_bits : mode->alpha_bits;
+            uint32_t value = next_random(seed) % (1U << bits) << extra | low_bit;
+            block.ends[end / 2][end % 2][c] = bits ? widen_to_byte(value, bits + extra) : 255;
+        }
+    }
+    for (int i = 0; i < 2 * BLOCK_TEXELS; i++) {
+        uint32_t step_count = 1U << bc7_step_bits(mode, block.selector, i % 2);
+        block.steps[i % 2][i / 2] = (uint8_t)(next_random(seed) % step_count);
+    }
+    return block;
+}
+
+/* A rare mode or partition that was packed wrongly would hardly move a PSNR. */
+TEST(any_bc7_block_decodes_to_what_the_encoder_meant)
+{
+    uint64_t seed = 4;
+    for (int turn = 0; turn < 10000; turn++) {
+        bc7_block block = random_bc7_block(&seed);
+        uint8_t bytes[16];
+        uint8_t texels[64];
+        larder_bc7_write(&block, bytes);
+        larder_bc7_decode(bytes, texels);
+
+        const bc7_mode *mode = bc7_mode_of(block.mode);
+        for (int i = 0; i < 64; i++) {
+            int c = i % 4;
+            int ramp = c == 3 && mode->second_index_bits;
+            int subset =
+                subset_of(larder_bptc_partitions(mode->subset_count) + block.partition, i / 4);
+            int weight =
+                index_weight(block.steps[ramp][i / 4], bc7_step_bits(mode, block.selector, ramp));
+            int place = c == 3 ? (block.rotation + 3) % 4 : c + 1 == block.rotation ? 3 : c;
+            assert_int_equal(texels[i - c + place],
+                             mix_ends(block.ends[subset][0][c], block.ends[subset][1][c], weight));
+        }
+    }
+}
+
+/* Where this fails on a new compiler or processor, packs would differ between machines. Where it
+ * fails after a change to an encoder, cached textures are stale: raise the importer's version. */
+TEST(the_bytes_are_the_same_on_every_machine)
+{
+    digest all = {0};
+    for (size_t i = 0; i < 2 * COUNT_OF(formats); i++) {
+        byte_span blocks =
+            encoded(formats[i / 2], painting(128, 128, i % 2), larder_simd_best(), NULL);
+        all = larder_digest_add(all, blocks.bytes, blocks.size);
+    }
+    assert_int_equal(all.low, 0x70FF9AF80D80C893);
 }

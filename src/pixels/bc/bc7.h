@@ -38,3 +38,21 @@ static inline uint8_t widen_to_byte(uint32_t value, int bit_count)
 {
     return (uint8_t)(value << (8 - bit_count) | value >> (2 * bit_count - 8));
 }
+
+/* A block as the encoder settles it, before its fields are packed. */
+typedef struct bc7_block {
+    uint8_t mode;
+    uint8_t partition;
+    uint8_t rotation;
+    uint8_t selector;
+    uint8_t ends[MAX_SUBSETS][2][4]; /* widened to bytes */
+    uint8_t steps[2][BLOCK_TEXELS];  /* of colour, then of alpha where it has its own ramp */
+} bc7_block;
+
+/* The bits of a step on the colour ramp (0) or the alpha ramp (1); 0 if there is no such ramp. */
+static inline int bc7_step_bits(const bc7_mode *mode, int selector, int ramp)
+{
+    return ramp == selector ? mode->index_bits : mode->second_index_bits;
+}
+
+void larder_bc7_write(const bc7_block *block, uint8_t *bytes);

@@ -147,7 +147,7 @@ LANE_INLINE segment span_cloud(int channels, const texel_cloud *cloud)
         high = most(high, position);
     }
 
-    segment span;
+    segment span = {0};
     lanes shrink = divide(splat(1), most(dot(channels, axis, axis), splat(TINY)));
     for (int c = 0; c < channels; c++) {
         span.from[c] = add_product(cloud->mean[c], axis[c], mul(low, shrink));

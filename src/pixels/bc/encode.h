@@ -6,7 +6,7 @@
 #include <string.h>
 
 /* BC3 is a BC4 part and a BC1 part, and BC5 is two BC4 parts. */
-typedef enum part_kind { PART_NONE, PART_BC1, PART_BC4 } part_kind;
+typedef enum part_kind { PART_NONE, PART_BC1, PART_BC4, PART_BC7 } part_kind;
 
 enum { QUEUE_CAPACITY = 128 };
 
@@ -26,6 +26,7 @@ queue_encoder larder_encode_queue_avx2;
 /* Parts whose 16 texels are all the same. */
 void larder_bc1_encode_solid(uint32_t texel, uint8_t *part);
 void larder_bc4_encode_solid(uint32_t texel, uint8_t *part);
+void larder_bc7_encode_solid(uint32_t texel, uint8_t *part);
 
 enum { EVERY_LOW_BIT = 0x55555555 };
 

@@ -15,7 +15,7 @@ static const ramp_format bc1_format = {.bits = {5, 6, 5}, .last_step = 3, .denom
 LANE_INLINE segment start_bc1(const texel_cloud *cloud)
 {
     segment span = span_cloud(3, cloud);
-    segment mean;
+    segment mean = {0};
     lanes extent[3];
     for (int c = 0; c < 3; c++) {
         extent[c] = sub(span.to[c], span.from[c]);

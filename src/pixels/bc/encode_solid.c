@@ -1,4 +1,5 @@
 /* Encodes blocks of one colour, as near to exact as each format allows. */
+#include "pixels/bc/bc7.h"
 #include "pixels/bc/encode.h"
 
 #include <string.h>
@@ -80,5 +81,24 @@ void larder_bc1_encode_solid(uint32_t texel, uint8_t *part)
 void larder_bc4_encode_solid(uint32_t texel, uint8_t *part)
 {
     uint64_t bits = (texel & 255) * UINT64_C(0x0101);
+    memcpy(part, &bits, sizeof bits);
+}
+
+/* Mode 5 is exact. A byte that seven bits cannot hold lies between two values that they can, and
+ * the second step from the nearer of those rounds to it. */
+void larder_bc7_encode_solid(uint32_t texel, uint8_t *part)
+{
+    uint64_t low = 1 << 5;
+    for (int c = 0; c < 3; c++) {
+        uint32_t value = texel >> (8 * c) & 255;
+        uint64_t from = value >> 1;
+        uint64_t to = from + value - widen_to_byte(value >> 1, 7);
+        low |= (from | to << 7) << (8 + 14 * c);
+    }
+
+    /* Alpha's ends straddle the two words. Each colour index is 1, the first in a single bit. */
+    uint64_t alphas = (texel >> 24) * UINT64_C(0x0101);
+    uint64_t indices = (uint64_t)EVERY_LOW_BIT >> 1 | 1;
+    block_bits bits = {low | alphas << 50, alphas >> 14 | indices << 2};
     memcpy(part, &bits, sizeof bits);
 }

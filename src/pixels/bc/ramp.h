@@ -125,7 +125,7 @@ LANE_INLINE segment round_ends(int channels, const ramp_format *format, const er
         to_bit = only_where(less(splat(0), to_gain), splat(1));
     }
 
-    segment ends;
+    segment ends = {0};
     lanes to_follows = divide(form->cross, form->to);
     for (int c = 0; c < channels; c++) {
         end_grid grid = grid_of(format, c);
@@ -189,7 +189,7 @@ LANE_INLINE segment solve_ends(int channels, const texel_cloud *cloud, const ram
 
     /* Weights are whole numbers, so their variation is 0 or at least a half. At 0 all texels have
      * one step, and both ideal ends are the mean. */
-    segment ideal;
+    segment ideal = {0};
     lanes full = splat(format->denominator);
     lanes mean_weight = divide(sum, cloud->count);
     lanes variation = sub(squares, mul(sum, mean_weight));
@@ -255,7 +255,8 @@ LANE_INLINE void keep_better_fit(int channels, const ramp_fit *other, ramp_fit *
 }
 
 /* Fits a ramp to one channel, with both 0 and 255 kept exact. The plain span is tried beside the
- * refined one, because it is exact for a narrow range, which rounding can hide from the fit. */
+ * refined one. A narrow span is first stretched until its steps are whole numbers, which makes it
+ * exact however a decoder rounds. */
 LANE_INLINE void fit_channel(const plane *samples, const texel_set *members,
                              const ramp_format *format, ramp_fit *fit)
 {
@@ -263,8 +264,9 @@ LANE_INLINE void fit_channel(const plane *samples, const texel_set *members,
     gather_cloud(1, samples, members, &cloud);
     segment span = span_cloud(1, &cloud);
     end_grid grid = grid_of(format, 0);
-    fit->ends.from[0] = snap(&grid, splat(0), span.from[0]);
-    fit->ends.to[0] = snap(&grid, splat(0), span.to[0]);
+    lanes start = least(span.from[0], splat(255 - format->last_step));
+    fit->ends.from[0] = snap(&grid, splat(0), start);
+    fit->ends.to[0] = snap(&grid, splat(0), most(span.to[0], add(start, splat(format->last_step))));
     finish_fit(1, samples, &cloud, format, fit);
 
     ramp_fit refined;
