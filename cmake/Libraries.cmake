@@ -26,7 +26,7 @@ larder_add_library(larder-dev
     DESCRIPTION "Larder's importers, project mount and watcher, for working on a game"
     FOLDERS import cook declare project
     USES larder
-    MODULES libdeflate libjpeg libutf8proc
+    MODULES libdeflate libjpeg libutf8proc libwebp libzstd
     HEADERS project.h)
 
 # The command links the static libraries, so it runs wherever it is put.

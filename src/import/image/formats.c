@@ -81,3 +81,12 @@ inflate_result larder_inflate_image(const image_import *import, byte_span stream
     }
     return INFLATE_OK;
 }
+
+bool larder_inflate_exactly(const image_import *import, byte_span stream, uint8_t *out, size_t size)
+{
+    inflate_result result = larder_inflate_image(import, stream, out, size, size);
+    if (result == INFLATE_TOO_LONG) {
+        return fail_damaged(import, "it holds more pixels than its size calls for");
+    }
+    return result == INFLATE_OK;
+}

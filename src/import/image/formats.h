@@ -6,7 +6,8 @@
 #include "pixels/format.h"
 
 typedef struct image_import {
-    memory_arena *arena; /* for the result; scratch memory comes from `arena->backing` */
+    memory_arena *arena;   /* for the result */
+    memory_arena *scratch; /* freed when the import ends */
     byte_span file;
     simd_level simd;
     source_image *out;
@@ -16,10 +17,19 @@ typedef struct image_import {
 /* One for each row of the table in image.c. */
 LARDER_NODISCARD bool larder_import_png(const image_import *import);
 LARDER_NODISCARD bool larder_import_jpeg(const image_import *import);
+LARDER_NODISCARD bool larder_import_tga(const image_import *import);
+LARDER_NODISCARD bool larder_import_bmp(const image_import *import);
+LARDER_NODISCARD bool larder_import_webp(const image_import *import);
+LARDER_NODISCARD bool larder_import_hdr(const image_import *import);
+LARDER_NODISCARD bool larder_import_psd(const image_import *import);
+LARDER_NODISCARD bool larder_import_dds(const image_import *import);
+LARDER_NODISCARD bool larder_import_ktx2(const image_import *import);
 
-/* Both fail with DAMAGED. `cause` completes "this PNG is damaged: ". */
+/* These fail with DAMAGED. `cause` completes "this PNG is damaged: ". */
 #define fail_damaged(import, ...) (larder_set_image_damage(import, __VA_ARGS__), false)
 #define fail_cut_short(import) (larder_set_image_cut_short(import), false)
+#define fail_too_small(import, width, height)                                                      \
+    fail_damaged(import, "it has too little data to be %u by %u pixels", width, height)
 
 LARDER_PRINTF(2, 3)
 void larder_set_image_damage(const image_import *import, const char *cause, ...);
@@ -33,6 +43,15 @@ void larder_set_image(const image_import *import, larder_format format, uint32_t
 LARDER_NODISCARD void *larder_new_image(const image_import *import, larder_format format,
                                         uint32_t width, uint32_t height);
 
+/* Where to write a row of the result. A layer of blocks has only row 0. */
+static inline uint8_t *image_row(const source_image *image, uint32_t level, uint32_t layer,
+                                 size_t y)
+{
+    const larder_texture_level *mip = &image->texels.levels[level];
+    size_t layer_size = mip->size / image->texels.layer_count;
+    return (uint8_t *)mip->bytes + layer * layer_size + y * (layer_size / mip->height);
+}
+
 /* Deflate's longest match, 258 bytes, costs at least two bits. */
 enum { DEFLATE_MAX_RATIO = 1032 };
 
@@ -45,3 +64,7 @@ typedef enum inflate_result {
 /* Unpacks a zlib stream of at least `size` bytes and checks its sum. Bytes may follow it. */
 LARDER_NODISCARD inflate_result larder_inflate_image(const image_import *import, byte_span stream,
                                                      uint8_t *out, size_t size, size_t capacity);
+
+/* The same for a stream that must hold just `size` bytes. */
+LARDER_NODISCARD bool larder_inflate_exactly(const image_import *import, byte_span stream,
+                                             uint8_t *out, size_t size);

@@ -4,7 +4,7 @@
 #include "base/path.h"
 
 typedef struct signature {
-    const char *bytes; /* `?` stands for any byte */
+    const char *bytes; /* `_` stands for any byte */
     size_t size;
 } signature;
 
@@ -23,6 +23,13 @@ typedef struct image_format {
 static const image_format formats[] = {
     {"PNG", {"png", "apng"}, SIGNATURE("\x89PNG"), larder_import_png},
     {"JPEG", {"jpg", "jpeg", "jpe", "jfif"}, SIGNATURE("\xFF\xD8\xFF"), larder_import_jpeg},
+    {"TGA", {"tga"}, SIGNATURE(""), larder_import_tga},
+    {"BMP", {"bmp", "dib"}, SIGNATURE("BM"), larder_import_bmp},
+    {"WebP", {"webp"}, SIGNATURE("RIFF____WEBP"), larder_import_webp},
+    {"Radiance HDR", {"hdr", "rgbe"}, SIGNATURE("#?"), larder_import_hdr},
+    {"PSD", {"psd"}, SIGNATURE("8BPS"), larder_import_psd},
+    {"DDS", {"dds"}, SIGNATURE("DDS "), larder_import_dds},
+    {"KTX2", {"ktx2"}, SIGNATURE("\xABKTX 20"), larder_import_ktx2},
 };
 
 /* What turns up under an image's name, and is not read. */
@@ -39,15 +46,15 @@ static const foreign_file foreign_files[] = {
     {SIGNATURE("GIF8"), NOT_READ("a GIF")},
     {SIGNATURE("II*\0"), NOT_READ("a TIFF")},
     {SIGNATURE("MM\0*"), NOT_READ("a TIFF")},
-    {SIGNATURE("????ftypavi"), NOT_READ("an AVIF image")},
-    {SIGNATURE("????ftyphei"), NOT_READ("a HEIC image")},
-    {SIGNATURE("????ftypmif1"), NOT_READ("a HEIF image")},
+    {SIGNATURE("____ftypavi"), NOT_READ("an AVIF image")},
+    {SIGNATURE("____ftyphei"), NOT_READ("a HEIC image")},
+    {SIGNATURE("____ftypmif1"), NOT_READ("a HEIF image")},
     {SIGNATURE("\xFF\x0A"), NOT_READ("a JPEG XL image")},
-    {SIGNATURE("????JXL "), NOT_READ("a JPEG XL image")},
-    {SIGNATURE("????jP  "), NOT_READ("a JPEG 2000 image")},
+    {SIGNATURE("____JXL "), NOT_READ("a JPEG XL image")},
+    {SIGNATURE("____jP  "), NOT_READ("a JPEG 2000 image")},
     {SIGNATURE("qoif"), NOT_READ("a QOI image")},
     {SIGNATURE("gimp xcf"), NOT_READ("a GIMP document")},
-    {SIGNATURE("????\xE0\xA5"), NOT_READ("an Aseprite document")},
+    {SIGNATURE("____\xE0\xA5"), NOT_READ("an Aseprite document")},
     {SIGNATURE("%PDF"), NOT_READ("a PDF")},
     {SIGNATURE("<svg"), NOT_READ("an SVG drawing")},
     {SIGNATURE("<?xml"), NOT_READ("an SVG drawing or other XML")},
@@ -65,7 +72,7 @@ static bool starts_with(byte_span file, signature start)
         return false;
     }
     for (size_t i = 0; i < start.size; i++) {
-        if (start.bytes[i] != '?' && (uint8_t)start.bytes[i] != file.bytes[i]) {
+        if (start.bytes[i] != '_' && (uint8_t)start.bytes[i] != file.bytes[i]) {
             return false;
         }
     }
@@ -143,10 +150,10 @@ bool larder_import_image(memory_arena *arena, byte_span file, const char *extens
         return false;
     }
 
-    source_image image = {.format_name = format->name};
-    if (!format->import(&(image_import){arena, file, simd, &image, error})) {
-        return false;
-    }
-    *out = image;
-    return true;
+    memory_arena scratch;
+    larder_arena_init(&scratch, arena->backing);
+    *out = (source_image){.format_name = format->name};
+    bool ok = format->import(&(image_import){arena, &scratch, file, simd, out, error});
+    larder_arena_free(&scratch);
+    return ok;
 }

@@ -11,8 +11,12 @@ typedef struct source_image {
     const char *format_name; /* "PNG" */
 
     /* The pixels at the file's own precision, with no gamma, profile or EXIF turn applied: RGBA8
-     * for up to 8 bits a sample and RGBA16 for 16. `filter` and `wrap` are zero. */
+     * for up to 8 bits a sample, RGBA16 for more, a float format for floats, and a DDS or KTX2's
+     * own blocks, mips and layers. `srgb` and `premultiplied` are what the file says; one that says
+     * nothing is sRGB if it holds integer colour. `filter` and `wrap` are zero. */
     larder_texture_data texels;
+
+    bool is_cube; /* each six layers are a cube's faces: +x, -x, +y, -y, +z, -z */
 } source_image;
 
 /* Whether files with this extension, in any letter case, are images that can be imported. */

@@ -129,8 +129,7 @@ static bool check_size(const jpeg_decoder *decoder)
     }
     if (blocks / 8 > info->src->bytes_in_buffer &&
         !(info->arith_code && blocks <= TRUSTED_BLOCKS)) {
-        return fail_damaged(decoder->import, "it has too little data to be %u by %u pixels",
-                            info->image_width, info->image_height);
+        return fail_too_small(decoder->import, info->image_width, info->image_height);
     }
     return true;
 }

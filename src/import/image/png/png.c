@@ -41,14 +41,14 @@ static png_rows measure_pass(const png_file *png, adam7_pass pass)
                         (png->height + pass.y_step - 1 - pass.y) / pass.y_step);
 }
 
-static bool inflate_with_surplus(const image_import *import, memory_arena *scratch,
-                                 byte_span stream, uint8_t *out, size_t size)
+static bool inflate_with_surplus(const image_import *import, byte_span stream, uint8_t *out,
+                                 size_t size)
 {
     uint64_t capacity = (uint64_t)size + max_size(size, SURPLUS_ALLOWANCE);
     if (capacity > (uint64_t)stream.size * DEFLATE_MAX_RATIO) {
         capacity = (uint64_t)stream.size * DEFLATE_MAX_RATIO;
     }
-    uint8_t *all = larder_allocate(&scratch->allocator, capacity);
+    uint8_t *all = larder_allocate(&import->scratch->allocator, capacity);
     if (!all) {
         return larder_fail_memory(import->error);
     }
@@ -63,33 +63,25 @@ static bool inflate_with_surplus(const image_import *import, memory_arena *scrat
     return result == INFLATE_OK;
 }
 
-/* Returns a new block that has `size` bytes of filtered rows at `offset`, or NULL. */
-static uint8_t *inflate_rows(const image_import *import, const png_file *png, memory_arena *arena,
-                             size_t offset, size_t size)
+/* Makes a block in `arena` that has `size` bytes of filtered rows at `offset`. */
+static bool inflate_rows(const image_import *import, const png_file *png, memory_arena *arena,
+                         size_t offset, size_t size, uint8_t **out)
 {
     if (size / DEFLATE_MAX_RATIO >= png->data_size) {
-        larder_set_image_damage(import, "it has too little data to be %u by %u pixels", png->width,
-                                png->height);
-        return NULL;
+        return fail_too_small(import, png->width, png->height);
     }
-    uint8_t *block = larder_allocate(&arena->allocator, (uint64_t)offset + size + PNG_OVERREAD);
-    if (!block) {
-        larder_set_memory_error(import->error);
-        return NULL;
+    *out = larder_allocate(&arena->allocator, (uint64_t)offset + size + PNG_OVERREAD);
+    if (!*out) {
+        return larder_fail_memory(import->error);
     }
 
-    memory_arena scratch;
-    larder_arena_init(&scratch, arena->backing);
     byte_span stream;
-    bool ok = larder_png_join_data(png, &scratch, &stream, import->error);
-    if (ok) {
-        inflate_result result = larder_inflate_image(import, stream, block + offset, size, size);
-        ok = result == INFLATE_TOO_LONG
-                 ? inflate_with_surplus(import, &scratch, stream, block + offset, size)
-                 : result == INFLATE_OK;
+    if (!larder_png_join_data(png, import->scratch, &stream, import->error)) {
+        return false;
     }
-    larder_arena_free(&scratch);
-    return ok ? block : NULL;
+    inflate_result result = larder_inflate_image(import, stream, *out + offset, size, size);
+    return result == INFLATE_TOO_LONG ? inflate_with_surplus(import, stream, *out + offset, size)
+                                      : result == INFLATE_OK;
 }
 
 /* The filtered rows are inflated into the far end of the result, and the pixels catch up with them
@@ -100,8 +92,8 @@ static bool decode_plain(const image_import *import, const png_file *png)
     size_t growth = max_size(rows.pixel_stride, rows.source_stride) - rows.source_stride;
     size_t lead = min_size(rows.height, PNG_BAND_ROWS) * rows.pixel_stride + rows.height * growth;
 
-    rows.pixels = inflate_rows(import, png, import->arena, lead, rows.height * rows.source_stride);
-    if (!rows.pixels) {
+    if (!inflate_rows(import, png, import->arena, lead, rows.height * rows.source_stride,
+                      &rows.pixels)) {
         return false;
     }
     rows.source = rows.pixels + lead;
@@ -121,8 +113,7 @@ ALWAYS_INLINE void scatter(const png_rows *rows, adam7_pass pass, size_t size, u
     }
 }
 
-static bool decode_interlaced(const image_import *import, const png_file *png,
-                              memory_arena *scratch)
+static bool decode_interlaced(const image_import *import, const png_file *png)
 {
     size_t source_size = 0;
     size_t largest_pass = 0;
@@ -132,9 +123,11 @@ static bool decode_interlaced(const image_import *import, const png_file *png,
         largest_pass = max_size(largest_pass, rows.height * rows.pixel_stride);
     }
 
-    uint8_t *block = inflate_rows(import, png, scratch, largest_pass, source_size);
-    uint8_t *image =
-        block ? larder_new_image(import, pixel_format(png), png->width, png->height) : NULL;
+    uint8_t *block;
+    if (!inflate_rows(import, png, import->scratch, largest_pass, source_size, &block)) {
+        return false;
+    }
+    uint8_t *image = larder_new_image(import, pixel_format(png), png->width, png->height);
     if (!image) {
         return false;
     }
@@ -163,13 +156,5 @@ bool larder_import_png(const image_import *import)
     if (!larder_png_read_chunks(import, &png)) {
         return false;
     }
-    if (!png.interlaced) {
-        return decode_plain(import, &png);
-    }
-
-    memory_arena scratch;
-    larder_arena_init(&scratch, import->arena->backing);
-    bool ok = decode_interlaced(import, &png, &scratch);
-    larder_arena_free(&scratch);
-    return ok;
+    return png.interlaced ? decode_interlaced(import, &png) : decode_plain(import, &png);
 }
