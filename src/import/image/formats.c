@@ -59,7 +59,7 @@ inflate_result larder_inflate_image(const image_import *import, byte_span stream
     struct libdeflate_decompressor *inflater = libdeflate_alloc_decompressor();
     if (!inflater) {
         larder_set_memory_error(import->error);
-        return INFLATE_FAILED;
+        return INFLATE_OUT_OF_MEMORY;
     }
 
     size_t used = 0;
@@ -73,11 +73,11 @@ inflate_result larder_inflate_image(const image_import *import, byte_span stream
     }
     if (result != LIBDEFLATE_SUCCESS) {
         larder_set_image_damage(import, "its compressed pixels are corrupt");
-        return INFLATE_FAILED;
+        return INFLATE_DAMAGED;
     }
     if (written < size) {
         larder_set_image_damage(import, "it holds fewer pixels than its size calls for");
-        return INFLATE_FAILED;
+        return INFLATE_DAMAGED;
     }
     return INFLATE_OK;
 }

@@ -58,7 +58,8 @@ enum { DEFLATE_MAX_RATIO = 1032 };
 typedef enum inflate_result {
     INFLATE_OK,
     INFLATE_TOO_LONG, /* the stream holds more than `capacity` */
-    INFLATE_FAILED    /* the error is set */
+    INFLATE_DAMAGED,  /* with this and the next, the error is set */
+    INFLATE_OUT_OF_MEMORY
 } inflate_result;
 
 /* Unpacks a zlib stream of at least `size` bytes and checks its sum. Bytes may follow it. */

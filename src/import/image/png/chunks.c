@@ -190,7 +190,8 @@ bool larder_png_read_chunks(const image_import *import, png_file *out)
 
     /* A file that breaks off after its pixels is still read: the zlib stream's own sum will tell
      * whether they are all there. */
-    if (in.overran && (out->data_size == 0 || (chunk.type && has_type(&chunk, "IDAT")))) {
+    out->lacks_end = in.overran;
+    if (out->lacks_end && (out->data_size == 0 || (chunk.type && has_type(&chunk, "IDAT")))) {
         return fail_cut_short(import);
     }
     if (out->data_size == 0) {

@@ -80,6 +80,9 @@ static bool inflate_rows(const image_import *import, const png_file *png, memory
         return false;
     }
     inflate_result result = larder_inflate_image(import, stream, *out + offset, size, size);
+    if (result == INFLATE_DAMAGED && png->lacks_end) {
+        return fail_cut_short(import);
+    }
     return result == INFLATE_TOO_LONG ? inflate_with_surplus(import, stream, *out + offset, size)
                                       : result == INFLATE_OK;
 }

@@ -15,6 +15,7 @@ typedef struct png_file {
     uint32_t colour_type;
     uint32_t channels;
     bool interlaced;
+    bool lacks_end;         /* the file breaks off before IEND */
     byte_span palette;      /* PLTE */
     byte_span transparency; /* tRNS */
     byte_span data_chunks;  /* from the start of the first IDAT chunk to the end of the last */
