@@ -28,6 +28,18 @@ const char *larder_checker_print(checker *check, const larder_allocator *from, c
     return checker_has_memory(check, !text.failed) ? buffer_text(&text) : "";
 }
 
+void larder_put_in_order(void *items, size_t count, size_t item_size,
+                         int (*compare)(const void *, const void *))
+{
+    const char *bytes = items;
+    for (size_t i = 1; i < count; i++) {
+        if (compare(bytes + (i - 1) * item_size, bytes + i * item_size) > 0) {
+            larder_sort(items, count, item_size, compare);
+            return;
+        }
+    }
+}
+
 uint32_t larder_checker_claim(checker *check, hash_map *names, const char *name, size_t number)
 {
     const uint32_t *held =

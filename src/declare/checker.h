@@ -45,6 +45,12 @@ LARDER_PRINTF(3, 4)
 const char *larder_checker_print(checker *check, const larder_allocator *from, const char *format,
                                  ...);
 
+/* Sorts as array_sort does, but takes one pass over what is in order already, as most walks are. */
+#define array_put_in_order(array, compare)                                                         \
+    larder_put_in_order((array)->items, (array)->count, sizeof *(array)->items, compare)
+void larder_put_in_order(void *items, size_t count, size_t item_size,
+                         int (*compare)(const void *, const void *));
+
 /* Gives `name` that number unless it has one, and returns the one that it now has. */
 uint32_t larder_checker_claim(checker *check, hash_map *names, const char *name, size_t number);
 

@@ -92,7 +92,7 @@ void larder_entries_make(checker *check, claim_list *claims)
         return;
     }
 
-    array_sort(claims, compare_claims);
+    array_put_in_order(claims, compare_claims);
     for (size_t done = 0; done < claims->count;) {
         size_t length = run_length(claims->items + done, claims->count - done, compare_files);
         settle_file(plan, claims->items + done, length);

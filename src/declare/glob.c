@@ -15,6 +15,7 @@ struct glob {
     glob_state plain_names; /* the starts of names without a wildcard */
     char *literal;          /* for each place, the one byte that leaves it, or else 0 */
     size_t end;
+    size_t tail_size; /* how many places before the end follow the last wildcard or slash */
     bool ends_in_plain_name;
     bool ends_in_everything;
 };
@@ -131,6 +132,7 @@ static void add_name(glob *out, const char *name, size_t size)
         } else {
             add_byte(out, *at, extension && at > extension);
         }
+        out->tail_size = !is_last || *at == '*' || *at == '?' ? 0 : out->tail_size + 1;
     }
     if (!is_last) {
         add_byte(out, '/', false);
@@ -169,6 +171,16 @@ glob *larder_glob_compile(const larder_allocator *arena, const path_pattern *pat
     return out;
 }
 
+static void start_name(const glob *pattern, uint64_t *bits)
+{
+    uint64_t carry = 0;
+    for (size_t i = 0; i < pattern->words; i++) {
+        uint64_t skipping = bits[i] & pattern->any_folders.bits[i];
+        bits[i] |= skipping << 1 | carry;
+        carry = skipping >> (WORD_BITS - 1);
+    }
+}
+
 /* False if no place is left. */
 static bool step(const glob *pattern, uint64_t *bits, char byte)
 {
@@ -182,43 +194,25 @@ static bool step(const glob *pattern, uint64_t *bits, char byte)
         carry = moving >> (WORD_BITS - 1);
         any |= bits[i];
     }
-    return any != 0;
-}
-
-static void start_name(const glob *pattern, uint64_t *bits)
-{
-    uint64_t carry = 0;
-    for (size_t i = 0; i < pattern->words; i++) {
-        uint64_t skipping = bits[i] & pattern->any_folders.bits[i];
-        bits[i] |= skipping << 1 | carry;
-        carry = skipping >> (WORD_BITS - 1);
+    if (byte == '/') {
+        start_name(pattern, bits);
     }
+    return any != 0;
 }
 
 static bool step_through(const glob *pattern, uint64_t *bits, const char *text)
 {
-    for (; *text; text++) {
-        if (!step(pattern, bits, *text)) {
-            return false;
-        }
-        if (*text == '/') {
-            start_name(pattern, bits);
-        }
+    while (*text && step(pattern, bits, *text)) {
+        text++;
     }
-    return true;
-}
-
-static bool follow_path(const glob *pattern, const char *path, glob_state *out)
-{
-    *out = (glob_state){{1}};
-    start_name(pattern, out->bits);
-    return step_through(pattern, out->bits, path);
+    return !*text;
 }
 
 bool larder_glob_start(const glob *pattern, const char *folder, glob_state *out)
 {
-    return follow_path(pattern, folder, out) &&
-           step_through(pattern, out->bits, *folder ? "/" : "");
+    *out = (glob_state){{1}};
+    start_name(pattern, out->bits);
+    return !*folder || (step_through(pattern, out->bits, folder) && step(pattern, out->bits, '/'));
 }
 
 void larder_glob_try(const glob *pattern, const glob_state *state, const char *name, bool is_hidden,
@@ -230,7 +224,19 @@ void larder_glob_try(const glob *pattern, const glob_state *state, const char *n
     }
     bool is_alive = step_through(pattern, bits, name);
     out->matches = is_alive && has_bit(bits, pattern->end);
-    out->leads_on = is_alive && step_through(pattern, bits, "/");
+    out->leads_on = is_alive && step(pattern, bits, '/');
+}
+
+bool larder_glob_may_end_with(const glob *pattern, const char *name)
+{
+    size_t size = strlen(name);
+    for (size_t back = 1; back <= pattern->tail_size; back++) {
+        if (back > size || !has_bit(pattern->moves + (uint8_t)name[size - back] * pattern->words,
+                                    pattern->end - back)) {
+            return false;
+        }
+    }
+    return true;
 }
 
 glob_prefix larder_glob_prefix(const glob *pattern, const glob_state *state)
@@ -255,12 +261,20 @@ glob_prefix larder_glob_prefix(const glob *pattern, const glob_state *state)
 bool larder_glob_covers(const glob *pattern, const char *path, bool is_folder)
 {
     glob_state state;
-    if (!follow_path(pattern, path, &state)) {
-        return false;
+    larder_glob_start(pattern, "", &state);
+    for (const char *at = path; *at; at++) {
+        bool ends_folder = at == path || *at == '/';
+        if (ends_folder && pattern->ends_in_plain_name && has_bit(state.bits, pattern->end)) {
+            return true;
+        }
+        if (!step(pattern, state.bits, *at)) {
+            return false;
+        }
     }
+
     if (has_bit(state.bits, pattern->end) && (!is_folder || pattern->ends_in_plain_name)) {
         return true;
     }
-    return is_folder && pattern->ends_in_everything && step_through(pattern, state.bits, "/") &&
+    return is_folder && pattern->ends_in_everything && step(pattern, state.bits, '/') &&
            has_bit(state.bits, pattern->end);
 }

@@ -47,6 +47,9 @@ typedef struct glob_verdict {
 void larder_glob_try(const glob *pattern, const glob_state *state, const char *name, bool is_hidden,
                      glob_verdict *out);
 
+/* A quick test that every matching file passes, and most others fail. */
+bool larder_glob_may_end_with(const glob *pattern, const char *name);
+
 typedef struct glob_prefix {
     const char *text; /* what every name that matches or leads on starts with; not terminated */
     size_t size;

@@ -11,6 +11,7 @@ typedef struct parser {
     token previous;
     token current;
     token next;
+    bool has_failed_here; /* so that two things missing at one place give one error */
 } parser;
 
 static void advance(parser *p)
@@ -18,6 +19,7 @@ static void advance(parser *p)
     p->previous = p->current;
     p->current = p->next;
     p->next = larder_lexer_next(&p->in);
+    p->has_failed_here = false;
 }
 
 /* Moves past the current token, and returns a copy that lasts, or NULL. */
@@ -87,9 +89,10 @@ static bool is_at_declaration(const parser *p)
 static bool fail_expecting(parser *p, const char *wanted, const char *remedy)
 {
     const token *found = &p->current;
-    if (found->kind == TOKEN_FAULTY || p->previous.kind == TOKEN_FAULTY) {
+    if (p->has_failed_here || found->kind == TOKEN_FAULTY || p->previous.kind == TOKEN_FAULTY) {
         return false;
     }
+    p->has_failed_here = true;
 
     if (found->starts_line || found->kind == TOKEN_END) {
         source_place place = p->previous.place;
@@ -293,7 +296,7 @@ static bool parse_block(parser *p, declaration *out)
     const char *remedy = out->kind == DECLARE_TYPE
                              ? "write it as in: type Level { extensions = \"lvl\"; }"
                              : "write it as in: settings { compression = None; }";
-    if (!expect(p, '{', remedy)) {
+    if (!expect(p, '{', remedy) && !is_mark(&p->next, '=')) {
         return false;
     }
 

@@ -209,6 +209,10 @@ static void search_folder(file_search *search, const tree_folder *folder, const 
             next_wanted = prefix.spares_folders ? child->next_branch : folder->count;
             next_wanted = i < first ? min_size(next_wanted, first) : next_wanted;
         }
+        if (next_wanted == i && child->next_branch != i &&
+            !larder_glob_may_end_with(pattern, child->name)) {
+            next_wanted++;
+        }
         if (next_wanted > i) {
             i = next_wanted;
             continue;

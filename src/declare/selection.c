@@ -73,7 +73,7 @@ static int compare_naturally(const void *left, const void *right)
 
 void larder_sort_found(file_search *search, member_order order)
 {
-    array_sort(&search->found, order == ORDER_NATURAL ? compare_naturally : compare_bytes);
+    array_put_in_order(&search->found, order == ORDER_NATURAL ? compare_naturally : compare_bytes);
 }
 
 static checker *checker_of(const selection *out)

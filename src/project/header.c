@@ -11,8 +11,9 @@
 #include <utf8proc.h>
 
 /* A member's possible macros, shortest first. It gets the first that nothing else could have had,
- * so adding a file may take a macro away, but never hands it to another file. */
-typedef enum name_form { FORM_STEM, FORM_EXTENSION, FORM_HASH, FORM_COUNT } name_form;
+ * so adding a file may take a macro away, but never hands it to another file. Failing both, it gets
+ * the second with a hash of its key. */
+typedef enum name_form { FORM_STEM, FORM_EXTENSION, FORM_COUNT } name_form;
 
 typedef struct member_macros {
     const char *longest;
@@ -39,37 +40,37 @@ static void spell_declared(byte_buffer *name, const plan_asset *asset)
     }
 }
 
-/* The character without its accents, or 0 if it is only an accent. */
-static int32_t strip_accents(int32_t code)
+/* Takes a character that is beyond ASCII, and gives it without its accents. */
+static int32_t take_character(const char **text, const char *end)
 {
-    utf8proc_int32_t parts[4] = {code};
-    utf8proc_ssize_t count =
-        code < 0x80 ? 1
-                    : utf8proc_decompose_char(code, parts, COUNT_OF(parts),
-                                              UTF8PROC_DECOMPOSE | UTF8PROC_STRIPMARK, NULL);
-    return count == 0 ? 0 : count == 1 && parts[0] < 0x80 ? parts[0] : code;
+    int32_t code = 0;
+    utf8proc_ssize_t size = utf8proc_iterate((const uint8_t *)*text, end - *text, &code);
+    assert(size > 0);
+    *text += size;
+
+    utf8proc_int32_t parts[4];
+    utf8proc_ssize_t count = utf8proc_decompose_char(code, parts, COUNT_OF(parts),
+                                                     UTF8PROC_DECOMPOSE | UTF8PROC_STRIPMARK, NULL);
+    return count == 1 && parts[0] < 0x80 ? parts[0] : code;
 }
 
 /* Appends each run of letters and digits after an underscore. A character beyond ASCII that is not
  * just an accented letter is spelt by its number, as U52C7. */
 static void spell_words(byte_buffer *name, const char *text, const char *end)
 {
-    bool starts_word = true;
-    while (text < end) {
-        int32_t code = 0;
-        utf8proc_ssize_t size = utf8proc_iterate((const uint8_t *)text, end - text, &code);
-        text += size > 0 ? size : 1;
-        code = size > 0 ? strip_accents(code) : 0;
-
+    char word[MAX_PATH_SIZE + 1];
+    size_t size = 0;
+    word[0] = '_';
+    while (text < end || size > 0) {
+        int32_t code = text == end ? 0 : *text & 0x80 ? take_character(&text, end) : *text++;
+        if (code < 0x80 && ascii_is_alphanumeric((char)code)) {
+            word[++size] = ascii_upper((char)code);
+            continue;
+        }
+        larder_buffer_append(name, word, size ? size + 1 : 0);
+        size = 0;
         if (code >= 0x80) {
             larder_buffer_print(name, "_U%04" PRIX32, (uint32_t)code);
-            starts_word = true;
-        } else if (ascii_is_alphanumeric((char)code)) {
-            const char letters[] = {'_', ascii_upper((char)code)};
-            larder_buffer_append(name, letters + !starts_word, starts_word ? 2 : 1);
-            starts_word = false;
-        } else {
-            starts_word = true;
         }
     }
 }
@@ -108,7 +109,9 @@ static void note_declared(header_writer *writer, size_t index, diagnostic_list *
     }
 }
 
-static void note_member(header_writer *writer, const plan_asset *asset, const plan_member *member)
+/* `writer->name` starts with the asset's own macro, of `own_size` bytes. */
+static void note_member(header_writer *writer, const plan_asset *asset, const plan_member *member,
+                        size_t own_size)
 {
     const char *path = writer->plan->entries.items[member->entry].file->path + asset->base_size;
     const char *end = path + strlen(path);
@@ -117,15 +120,11 @@ static void note_member(header_writer *writer, const plan_asset *asset, const pl
 
     byte_buffer *name = &writer->name;
     member_macros macros;
-    spell_declared(name, asset);
+    larder_buffer_truncate(name, own_size);
     spell_words(name, path, extension);
     macros.sizes[FORM_STEM] = name->size;
     spell_words(name, extension, end);
     macros.sizes[FORM_EXTENSION] = name->size;
-    digest identity = larder_digest_add(larder_digest(asset->name, strlen(asset->name)),
-                                        member->key, strlen(member->key));
-    larder_buffer_print(name, "_%016" PRIX64, identity.low);
-    macros.sizes[FORM_HASH] = name->size;
     macros.longest = keep_name(writer);
 
     for (size_t form = 0; form < FORM_COUNT && !writer->failed; form++) {
@@ -147,17 +146,27 @@ static bool is_free(const header_writer *writer, const char *macro, size_t size)
     return (!uses || *uses == 1) && !larder_map_find(&writer->declared, macro, size);
 }
 
+static bool is_plain_in_string(char byte)
+{
+    return byte >= ' ' && byte <= '~' && byte != '"' && byte != '\\' && byte != '?';
+}
+
 /* Octal escapes end after three digits, and an escaped `?` starts no trigraph. */
 static void write_string(byte_buffer *out, const char *text)
 {
     larder_buffer_append_text(out, "\"");
-    for (; *text; text++) {
-        unsigned char byte = (unsigned char)*text;
-        if (byte < ' ' || byte > '~') {
-            larder_buffer_print(out, "\\%03o", (unsigned)byte);
-        } else {
-            larder_buffer_append_text(out, byte == '"' || byte == '\\' || byte == '?' ? "\\" : "");
-            larder_buffer_append(out, text, 1);
+    while (*text) {
+        size_t plain = 0;
+        while (is_plain_in_string(text[plain])) {
+            plain++;
+        }
+        larder_buffer_append(out, text, plain);
+        text += plain;
+
+        if (*text == '"' || *text == '\\' || *text == '?') {
+            larder_buffer_print(out, "\\%c", *text++);
+        } else if (*text) {
+            larder_buffer_print(out, "\\%03o", (unsigned)(unsigned char)*text++);
         }
     }
     larder_buffer_append_text(out, "\"");
@@ -179,16 +188,23 @@ static void write_declared(header_writer *writer, const plan_asset *asset, byte_
 static void write_member(const header_writer *writer, const plan_asset *asset,
                          const plan_member *member, const member_macros *macros, byte_buffer *out)
 {
-    size_t form = 0;
-    while (form < FORM_HASH && !is_free(writer, macros->longest, macros->sizes[form])) {
-        form++;
+    bool has_stem = is_free(writer, macros->longest, macros->sizes[FORM_STEM]);
+    size_t size = macros->sizes[has_stem ? FORM_STEM : FORM_EXTENSION];
+    larder_buffer_append_text(out, "#define ");
+    larder_buffer_append(out, macros->longest, size);
+
+    /* No other form has a lower-case letter, so no file or declaration can spell this one. */
+    if (!has_stem && !is_free(writer, macros->longest, size)) {
+        digest identity = larder_digest(asset->name, strlen(asset->name));
+        identity = larder_digest_add(identity, member->key, strlen(member->key));
+        larder_buffer_print(out, "_x%016" PRIX64, identity.low);
     }
 
-    /* A declared name can spell even the hashed form, but never with a lower-case letter. */
-    bool is_taken = larder_map_find(&writer->declared, macros->longest, macros->sizes[form]);
-    larder_buffer_print(out, "#define %.*s%s LARDER_KEY(%s, \"%s\", ", (int)macros->sizes[form],
-                        macros->longest, is_taken ? "_member" : "",
-                        writer->plan->entries.items[member->entry].type, asset->name);
+    larder_buffer_append_text(out, " LARDER_KEY(");
+    larder_buffer_append_text(out, writer->plan->entries.items[member->entry].type);
+    larder_buffer_append_text(out, ", ");
+    write_string(out, asset->name);
+    larder_buffer_append_text(out, ", ");
     write_string(out, member->key);
     larder_buffer_append_text(out, ")\n");
 }
@@ -223,8 +239,9 @@ void larder_header_write(const project_plan *plan, byte_buffer *out, diagnostic_
     for (size_t i = 0; i < plan->assets.count && !writer.failed; i++) {
         const plan_asset *asset = &plan->assets.items[i];
         note_declared(&writer, i, diagnostics);
+        size_t own_size = writer.name.size;
         for (size_t j = 0; j < keyed_member_count(asset) && !writer.failed; j++) {
-            note_member(&writer, asset, &asset->members[j]);
+            note_member(&writer, asset, &asset->members[j], own_size);
         }
     }
 
