@@ -112,7 +112,8 @@ static size_t compare_pixels(const bench_files *files)
     for (size_t i = 0; i < files->count; i++) {
         byte_span ours = decode_with_larder(&arena, files->items[i].content);
         decoded_image peer = decode_with_libpng(files->items[i].content);
-        bool same = ours.size == peer.size && memcmp(ours.bytes, peer.pixels, peer.size) == 0;
+        bool same =
+            ours.bytes && ours.size == peer.size && memcmp(ours.bytes, peer.pixels, peer.size) == 0;
         if (!same) {
             fprintf(stderr, "%s: ", files->items[i].path);
         }

@@ -16,6 +16,8 @@ enum { LEVEL_INDEX_OFFSET = 80 };
 /* zstd's densest block gives 128 KiB for 4 bytes. */
 enum { ZSTD_MAX_RATIO = 32768 };
 
+static const char swizzle_names[] = "rgba01";
+
 typedef struct ktx2_file {
     uint32_t vulkan_format;
     uint32_t scheme;
@@ -136,7 +138,7 @@ static bool read_metadata(const image_import *import, ktx2_file *ktx)
     }
 
     for (size_t i = 0; i < 4; i++) {
-        if (!memchr("rgba01", ktx->swizzle[i], 6)) {
+        if (!ktx->swizzle[i] || !strchr(swizzle_names, ktx->swizzle[i])) {
             return fail_damaged(import, "its swizzle makes no sense");
         }
     }
@@ -298,11 +300,11 @@ static bool settle_blocks(const image_import *import, ktx2_file *ktx)
 
 static void apply_swizzle(const char swizzle[4], pixel_packing *packing)
 {
-    static const char names[] = "rgba01";
+
     const bit_field *stored = packing->fields;
     const bit_field sources[] = {stored[0], stored[1], stored[2], stored[3], FIELD_ZERO, FIELD_ONE};
     for (size_t i = 0; i < 4; i++) {
-        packing->fields[i] = sources[strchr(names, swizzle[i]) - names];
+        packing->fields[i] = sources[strchr(swizzle_names, swizzle[i]) - swizzle_names];
     }
 }
 
