@@ -84,12 +84,21 @@ TEST(every_coding_gives_the_same_16_bit_picture)
 
 TEST(transparency_is_taken_off_its_white_matte)
 {
-    /* The colour 255, 0, 100 at an alpha of 51; a clear pixel; one darker than white allows. */
+    /* The colour 255, 0, 100 at an alpha of 51; a clear pixel; one rounded a little too dark. */
     psd_document psd = document(5, 3, 1, 8);
     psd.layers = BYTES(0, 0, 0, 2, 0xFF, 0xFF);
-    byte_span file = psd_of(psd, RAW, BYTES(255, 1, 0, 204, 2, 0, 224, 3, 0, 51, 0, 9, 7, 7, 7));
+    byte_span file =
+        psd_of(psd, RAW, BYTES(255, 1, 244, 204, 2, 245, 224, 3, 246, 51, 0, 9, 7, 7, 7));
     assert_colours(imported(file, "psd"), 0xFF006433, 0x01020300, 0x00000009);
     sweep_image(file, "psd");
+}
+
+TEST(a_composite_too_dark_to_have_a_matte_is_kept_as_it_is)
+{
+    psd_document psd = document(4, 2, 1, 8);
+    psd.layers = BYTES(0, 0, 0, 2, 0xFF, 0xFF);
+    byte_span file = psd_of(psd, RAW, BYTES(255, 224, 0, 224, 100, 224, 51, 51));
+    assert_colours(imported(file, "psd"), 0xFF006433, 0xE0E0E033);
 }
 
 TEST(a_saved_selection_is_not_transparency)

@@ -231,7 +231,6 @@ static bool read_planes(const image_import *import, reader *in, const psd_file *
     }
 }
 
-/* A transparent composite is stored blended over white. */
 static uint32_t remove_white(uint32_t blended, uint32_t alpha, uint32_t white)
 {
     if (alpha == 0 || alpha == white) {
@@ -245,18 +244,41 @@ ALWAYS_INLINE uint32_t sample_at(const uint8_t *planes, size_t index, size_t siz
     return size == 1 ? planes[index] : 256U * planes[2 * index] + planes[2 * index + 1];
 }
 
+/* Photoshop stores a transparent composite blended over white, and some other writers store it as
+ * it is. Theirs shows by partly clear pixels that are darker than any such blend could be. */
+ALWAYS_INLINE bool has_white_matte(psd_file psd, const uint8_t *planes, size_t size, uint32_t white)
+{
+    size_t count = (size_t)psd.width * psd.height;
+    size_t partly_clear = 0;
+    size_t too_dark = 0;
+    for (size_t i = 0; i < count; i++) {
+        uint32_t alpha = sample_at(planes, psd.colour_count * count + i, size);
+        if (alpha == 0 || alpha == white) {
+            continue;
+        }
+        uint32_t darkest = white;
+        for (size_t channel = 0; channel < psd.colour_count; channel++) {
+            darkest = (uint32_t)min_size(darkest, sample_at(planes, channel * count + i, size));
+        }
+        partly_clear++;
+        too_dark += darkest + alpha + white / 32 < white;
+    }
+    return too_dark <= partly_clear / 8;
+}
+
 ALWAYS_INLINE void interleave(psd_file psd, const uint8_t *planes, size_t size, uint8_t *pixels)
 {
     size_t count = (size_t)psd.width * psd.height;
     size_t colour_step = psd.colour_count == 3 ? count : 0;
     uint32_t white = size == 1 ? UINT8_MAX : UINT16_MAX;
+    bool matted = psd.has_transparency && has_white_matte(psd, planes, size, white);
 
     for (size_t i = 0; i < count; i++) {
         uint32_t alpha =
             psd.has_transparency ? sample_at(planes, psd.colour_count * count + i, size) : white;
         for (size_t channel = 0; channel < 3; channel++) {
-            uint32_t colour =
-                remove_white(sample_at(planes, channel * colour_step + i, size), alpha, white);
+            uint32_t colour = sample_at(planes, channel * colour_step + i, size);
+            colour = matted ? remove_white(colour, alpha, white) : colour;
             memcpy(pixels + (4 * i + channel) * size, &colour, size);
         }
         memcpy(pixels + (4 * i + 3) * size, &alpha, size);

@@ -141,7 +141,7 @@ ALWAYS_INLINE uint32_t look_up_row(const uint8_t *row, size_t width, uint32_t de
     uint32_t highest = 0;
     for (size_t x = 0; x < width; x++) {
         size_t per_byte = 8 / depth;
-        uint32_t index = row[x / per_byte] >> (8 - depth - x % per_byte * depth);
+        uint32_t index = (uint32_t)row[x / per_byte] >> (8 - depth - x % per_byte * depth);
         index &= (1U << depth) - 1;
         highest = index > highest ? index : highest;
         memcpy(pixels + 4 * x, colours + 4 * (size_t)index, 4);
