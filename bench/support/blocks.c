@@ -17,7 +17,7 @@ void bench_add_images(memory_arena *arena, const char *folder, const char *below
                       bench_images *images)
 {
     const char *path = larder_print_text(&arena->allocator, "%s/%s", folder, below);
-    bench_require(path != NULL, "out of memory");
+    bench_require(path, "out of memory");
     bench_files files = bench_read_files(arena, path, extension);
     for (size_t i = 0; i < files.count; i++) {
         int width;
@@ -25,7 +25,7 @@ void bench_add_images(memory_arena *arena, const char *folder, const char *below
         byte_span file = files.items[i].content;
         uint8_t *pixels =
             stbi_load_from_memory(file.bytes, (int)file.size, &width, &height, NULL, 4);
-        bench_require(pixels != NULL, "stb_image cannot read one of the images");
+        bench_require(pixels, "stb_image cannot read one of the images");
 
         bench_image image = {(uint32_t)width / 4 * 4, (uint32_t)height / 4 * 4, pixels};
         size_t row_size = 4 * (size_t)image.width;
@@ -34,8 +34,8 @@ void bench_add_images(memory_arena *arena, const char *folder, const char *below
         }
         if (row_size * image.height > 0 && (!wanted || wanted(&image))) {
             image.pixels = larder_allocate(&arena->allocator, row_size * image.height);
-            bench_require(image.pixels && array_push(&arena->allocator, images, image),
-                          "out of memory");
+            bench_require(image.pixels, "out of memory");
+            bench_require(array_push(&arena->allocator, images, image), "out of memory");
             memcpy(image.pixels, pixels, row_size * image.height);
         }
         stbi_image_free(pixels);
@@ -108,7 +108,8 @@ static double psnr(const block_race *race, larder_format format, const uint8_t *
 
         size_t size = 4 * (size_t)image->width * image->height;
         uint8_t *decoded = larder_allocate(NULL, size);
-        bench_require(decoded && larder_texture_decode(&texture, 0, 0, decoded, NULL),
+        bench_require(decoded, "out of memory");
+        bench_require(larder_texture_decode(&texture, 0, 0, decoded, NULL),
                       "the blocks cannot be decoded");
         for (size_t at = 0; at < size; at++) {
             if (at % 4 == 3 ? has_alpha : !has_alpha || image->pixels[at | 3] != 0) {

@@ -5,7 +5,12 @@
 
 #include "pixels/bc/encode.h"
 
+/* With a check on every access, the fully inlined code is very slow to compile. */
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+#define LANE_INLINE LANE_TARGET static inline
+#else
 #define LANE_INLINE LANE_TARGET ALWAYS_INLINE
+#endif
 #define LANE_FUNCTION LANE_TARGET static
 
 #if defined(LANES_AVX2)

@@ -220,16 +220,18 @@ LANE_INLINE segment refine_ends(int channels, const texel_cloud *cloud, const ra
 LANE_INLINE void finish_fit(int channels, const plane *planes, const texel_cloud *cloud,
                             const ramp_format *format, ramp_fit *fit)
 {
+    segment ends = fit->ends;
+
     /* Decoders round halves up, and the lift is too small to move anything else. */
     lanes start[MAX_CHANNELS];
     lanes slope[MAX_CHANNELS];
     for (int c = 0; c < channels; c++) {
-        start[c] = add(fit->ends.from[c], splat(1.0F / 256));
-        slope[c] = scale(sub(fit->ends.to[c], fit->ends.from[c]), 1 / format->denominator);
+        start[c] = add(ends.from[c], splat(1.0F / 256));
+        slope[c] = scale(sub(ends.to[c], ends.from[c]), 1 / format->denominator);
     }
 
     lanes error = splat(0);
-    find_steps(channels, cloud, format, &fit->ends, &fit->steps);
+    find_steps(channels, cloud, format, &ends, &fit->steps);
     for (int i = 0; i < BLOCK_TEXELS; i++) {
         lanes weight = weight_of(format, fit->steps.at[i]);
         lanes misses[MAX_CHANNELS];
