@@ -32,8 +32,12 @@ static inline bool checker_has_memory(checker *check, bool ok)
     return ok;
 }
 
+/* NOLINTBEGIN(bugprone-sizeof-expression): the items may be pointers. */
 #define checker_push(check, array, value)                                                          \
     checker_has_memory(check, array_push((check)->scratch, array, value))
+#define array_put_in_order(array, compare)                                                         \
+    larder_put_in_order((array)->items, (array)->count, sizeof *(array)->items, compare)
+/* NOLINTEND(bugprone-sizeof-expression) */
 
 /* Zeroed scratch memory, or NULL. */
 void *larder_checker_allocate(checker *check, size_t count, size_t size);
@@ -46,8 +50,6 @@ const char *larder_checker_print(checker *check, const larder_allocator *from, c
                                  ...);
 
 /* Sorts as array_sort does, but takes one pass over what is in order already, as most walks are. */
-#define array_put_in_order(array, compare)                                                         \
-    larder_put_in_order((array)->items, (array)->count, sizeof *(array)->items, compare)
 void larder_put_in_order(void *items, size_t count, size_t item_size,
                          int (*compare)(const void *, const void *));
 

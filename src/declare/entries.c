@@ -62,7 +62,7 @@ static void settle_type(project_plan *plan, claim **claims, size_t count)
         item->entry.variant = item->asset_name;
     }
     strongest(claims, count)->entry.variant = "";
-    larder_sort(claims, count, sizeof *claims, compare_variants);
+    larder_sort(claims, count, sizeof(claim *), compare_variants);
 
     for (size_t i = 0; i < count; i++) {
         if (claims[i]->owner == claims[i]) {

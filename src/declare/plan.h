@@ -46,9 +46,9 @@ typedef enum plan_shape { SHAPE_SINGLE, SHAPE_LIST, SHAPE_MAP, SHAPE_FOLDER } pl
 typedef struct plan_asset {
     const char *name;
     plan_shape shape;
-    const char *type;           /* "Texture", "List<Texture>" or "Folder" */
-    const char *member_type;    /* "Texture"; NULL for a Folder */
-    const char *pattern;        /* its path or glob, project-relative; "" for the root */
+    const char *type;        /* "Texture", "List<Texture>" or "Folder" */
+    const char *member_type; /* "Texture"; NULL for a Folder */
+    const char *pattern;     /* its path or glob, project-relative if it can be; "" is the root */
     const plan_member *members; /* in declared order; one for SHAPE_SINGLE, unless it has a fault */
     size_t member_count;
     const source_place *name_place; /* NULL for the implied `all` */

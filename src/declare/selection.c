@@ -189,11 +189,9 @@ static void add_exception(selection *out, const token *string)
         return;
     }
 
-    const larder_allocator *arena = out->search.arena;
-    const glob *exception = larder_glob_compile(arena, &pattern, false);
-    if (checker_has_memory(check,
-                           exception && array_push(arena, &out->search.exceptions, exception)) &&
-        !out->fault) {
+    const glob *exception = larder_glob_compile(out->search.arena, &pattern, false);
+    if (checker_has_memory(check, exception != NULL) &&
+        checker_push(check, &out->search.exceptions, exception) && !out->fault) {
         warn_if_useless(out, string, exception);
     }
 }

@@ -191,7 +191,7 @@ static bool read_folder(file_tree *tree, tree_node *node, larder_error *error)
         return false;
     }
 
-    array_sort(&tree->listing, compare_children);
+    array_put_in_order(&tree->listing, compare_children);
     folder->children = larder_checker_allocate(check, tree->listing.count, sizeof(tree_node *));
     if (!folder->children) {
         return false;

@@ -57,8 +57,7 @@ TEST(n9_a_file_reads_the_same_however_it_was_saved)
         "// é\nasset Text a = \"a.txt\";\nasset Text b = \"none\";\n",
         "\xEF\xBB\xBF// é\r\nasset Text a = \"a.txt\";\r\nasset Text b = \"none\";\r\n\r\n",
         "// é\rasset Text a = \"a.txt\";\rasset Text b = \"none\";",
-        "\n\tasset\tText a=\"a.txt\" ; \nasset\tText\xC2\xA0"
-        "b = \"none\";",
+        "\n\tasset\tText a=\"a.txt\" ; \nasset\tText\302\240b = \"none\";",
     };
     for (size_t i = 0; i < COUNT_OF(texts); i++) {
         assert_string_equal(codes(texts[i]), "3:16 missing-file");
