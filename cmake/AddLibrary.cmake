@@ -67,8 +67,10 @@ function(larder_add_library name)
         target_link_libraries(${name}-shared PUBLIC ${shared_uses} PRIVATE ${links})
         set_target_properties(${name}-shared PROPERTIES
             OUTPUT_NAME ${name} VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
-        target_link_options(${name}-shared PRIVATE LINKER:--gc-sections,--as-needed
-            $<$<NOT:$<BOOL:${LARDER_SANITIZE}>>:LINKER:--no-undefined>)
+        target_link_options(${name}-shared PRIVATE LINKER:--gc-sections,--as-needed)
+        if(NOT LARDER_SANITIZE)
+            target_link_options(${name}-shared PRIVATE LINKER:--no-undefined)
+        endif()
         if(arg_USES)
             # The shared runtime hides its internal functions, so this takes a hidden copy of those
             # that it calls. They keep no state.
