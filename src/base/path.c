@@ -173,3 +173,9 @@ bool larder_is_clutter(const char *name)
     return name[0] == '.' || (name[0] && name[strlen(name) - 1] == '~') ||
            is_blender_backup(larder_path_extension(name));
 }
+
+bool larder_is_project_file(const char *path)
+{
+    return larder_equals_caseless(larder_path_extension(path), "larder") ||
+           strcmp(path, "assets.manifest") == 0;
+}

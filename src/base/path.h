@@ -33,3 +33,6 @@ bool larder_equals_caseless(const char *a, const char *b);
 /* Whether globs and folders pass over a file or folder of this name: dotfiles, and what editors
  * and file managers leave behind. */
 bool larder_is_clutter(const char *name);
+
+/* Whether a project-relative path is one of Larder's own files: a declaration or the manifest. */
+bool larder_is_project_file(const char *path);

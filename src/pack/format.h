@@ -1,0 +1,91 @@
+/* A pack's records as they lie in the file. docs/pack-format.md describes each field. They have no
+ * padding, and are copied in and out whole because a pack may start at any address. */
+#pragma once
+
+#include "base/hash.h"
+
+/* The high bit and the line ends show a transfer that treated the pack as text. */
+#define PACK_MAGIC "\x89LRD\r\n\x1A\n"
+
+enum { PACK_VERSION = 1, PACK_ALIGNMENT = 16, PACK_MAX_SECTIONS = 64 };
+
+typedef struct pack_header {
+    uint8_t magic[8];
+    uint32_t version;
+    uint32_t section_count;
+    uint64_t pack_size;
+    uint64_t tables_size; /* from the pack's start to its first blob */
+    digest identity;
+    uint64_t tables_hash; /* of what follows the header, up to tables_size */
+    uint64_t header_hash; /* of the fields above */
+} pack_header;
+
+typedef enum pack_section_kind {
+    SECTION_ENTRIES,
+    SECTION_LINKS,
+    SECTION_BY_PATH,
+    SECTION_BY_NAME,
+    SECTION_STRINGS,
+    SECTION_KIND_COUNT
+} pack_section_kind;
+
+/* A reader passes over a section of a kind that it doesn't know, unless it has this flag. */
+enum { SECTION_REQUIRED = 1 };
+
+typedef struct pack_section {
+    uint32_t kind;
+    uint32_t flags;
+    uint64_t offset;
+    uint64_t size;
+} pack_section;
+
+enum {
+    ENTRY_DEFAULT = 1,   /* what a load of this path with no type gets */
+    ENTRY_UNTYPED = 2,   /* Bytes only because no type claimed the file */
+    ENTRY_COLLECTION = 4 /* a List, Map or Folder: links, but no path or blob */
+};
+
+/* How a blob is stored, wherever that is. */
+typedef struct blob_facts {
+    uint32_t codec;
+    uint32_t version; /* of its type's layout */
+    uint64_t size;
+    uint64_t stored_size;
+    uint64_t stored_hash;
+    digest content;
+} blob_facts;
+
+typedef struct entry_record {
+    uint32_t path; /* these four are offsets in the strings */
+    uint32_t name;
+    uint32_t type;
+    uint32_t variant;
+    uint32_t flags;
+    uint32_t first_link;
+    uint32_t link_count;
+    uint32_t reserved;
+    uint64_t offset;
+    blob_facts blob;
+} entry_record;
+
+typedef struct link_record {
+    uint32_t key;
+    uint32_t entry;
+    uint32_t by_key; /* an entry's nth link has the place of the link whose key is nth in order */
+    uint32_t reserved;
+} link_record;
+
+/* A cell of the two hash tables. */
+typedef struct index_cell {
+    uint32_t hash;  /* the high half of the string's hash; the low half chose the cell */
+    uint32_t entry; /* its index plus one, or 0 in an empty cell */
+} index_cell;
+
+static_assert(sizeof(pack_header) == 64 && sizeof(pack_section) == 24, "no padding");
+static_assert(sizeof(entry_record) == 88 && sizeof(link_record) == 16, "no padding");
+
+/* Where the next blob may start. At least one zero follows each. */
+static inline uint64_t blob_end(uint64_t offset, uint64_t stored_size)
+{
+    return align_up(offset + stored_size + 1, PACK_ALIGNMENT);
+}

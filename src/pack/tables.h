@@ -1,0 +1,72 @@
+/* A pack's tables, searched where they lie. Opening them takes the same time for any number of
+ * entries, so each access checks its own bounds: a damaged table gives wrong answers or none, and
+ * never a read outside it. Any thread. */
+#pragma once
+
+#include "base/reader.h"
+#include "pack/format.h"
+
+#include <larder/mount.h>
+
+typedef struct pack_tables {
+    pack_header header;
+    const uint8_t *bytes; /* header.tables_size of them */
+    byte_span sections[SECTION_KIND_COUNT];
+    uint32_t entry_count;
+} pack_tables;
+
+/* Entries are in byte order of path, then type, then variant. Absent strings are "". */
+typedef struct pack_entry {
+    const char *path;
+    const char *name;
+    const char *type;
+    const char *variant; /* "" for what a load of this path as this type gets */
+    uint32_t index;
+    uint32_t flags;
+    uint32_t first_link;
+    uint32_t link_count;
+    uint64_t offset;
+    blob_facts blob;
+} pack_entry;
+
+typedef struct pack_link {
+    const char *key;
+    uint32_t entry;
+} pack_link;
+
+/* Checks the first bytes of a pack that may run for `available` bytes in all. */
+LARDER_NODISCARD bool larder_tables_read_header(byte_span start, uint64_t available,
+                                                pack_header *out, larder_error *error);
+
+/* `bytes` is the pack up to header->tables_size, and must outlive the tables. */
+LARDER_NODISCARD bool larder_tables_open(const pack_header *header, const uint8_t *bytes,
+                                         pack_tables *out, larder_error *error);
+
+LARDER_NODISCARD bool larder_tables_check_hash(const pack_tables *tables, larder_error *error);
+
+/* Each of these returns false if there is no such thing. */
+bool larder_tables_entry(const pack_tables *tables, uint32_t index, pack_entry *out);
+bool larder_tables_find_name(const pack_tables *tables, const char *name, pack_entry *out);
+
+/* The first entry of a path, and the one after `entry` while they have the same path. */
+bool larder_tables_find_path(const pack_tables *tables, const char *path, pack_entry *out);
+bool larder_tables_next_of_path(const pack_tables *tables, pack_entry *entry);
+
+/* The entry that a load of the path with no type gets. */
+bool larder_tables_find_default(const pack_tables *tables, const char *path, pack_entry *out);
+
+bool larder_tables_link(const pack_tables *tables, const pack_entry *entry, uint32_t position,
+                        pack_link *out);
+bool larder_tables_find_link(const pack_tables *tables, const pack_entry *entry, const char *key,
+                             pack_link *out);
+
+/* The position of the link whose key is `rank`th in byte order. Always below link_count. */
+uint32_t larder_tables_link_by_key(const pack_tables *tables, const pack_entry *entry,
+                                   uint32_t rank);
+
+/* Visits each name directly in the folder. Returns false if `visit` stopped it. */
+bool larder_tables_list(const pack_tables *tables, const char *folder, larder_visit_name *visit,
+                        void *user);
+
+/* Fails with DAMAGED, saying which `part` of the pack is. */
+bool larder_fail_damaged_pack(larder_error *error, const char *part);
