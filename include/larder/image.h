@@ -65,7 +65,38 @@ typedef struct larder_texture_data {
     bool srgb; /* colour, to be sampled through an sRGB format; otherwise linear data */
     bool premultiplied;
     larder_texture_level levels[LARDER_MAX_LEVELS]; /* largest first */
+
+    /* For a device without BC: the same texture as the source's own pixels, if the project packs
+     * them with `fallback = Exact`. Otherwise NULL. */
+    const struct larder_texture_data *exact;
 } larder_texture_data;
+
+/* Faces are seen from the centre: +y is up on the four sides, +x lies to the right of +z, and the
+ * top row of +y is towards -z and that of -y towards +z. */
+typedef struct larder_cubemap_data {
+    uint32_t side;
+    larder_texture_data faces[6]; /* +x, -x, +y, -y, +z, -z; one layer each */
+} larder_cubemap_data;
+
+typedef struct larder_sprite {
+    const char *key; /* the path as it would be written in the declaring file */
+    uint32_t page;
+    uint32_t x; /* the rectangle on that page, in pixels; empty if the image is all clear */
+    uint32_t y;
+    uint32_t width;
+    uint32_t height;
+    uint32_t offset_x; /* where that rectangle lay in the image before it was trimmed */
+    uint32_t offset_y;
+    uint32_t source_width;
+    uint32_t source_height;
+} larder_sprite;
+
+typedef struct larder_atlas_data {
+    const larder_texture_data *pages;
+    size_t page_count;
+    const larder_sprite *sprites;
+    size_t sprite_count;
+} larder_atlas_data;
 
 /* The bytes in one layer of that size: whole 4 by 4 blocks for BC formats, and 0 for an unknown
  * format. Any thread. */

@@ -1,0 +1,220 @@
+/* Runs attempts: the one place that calls a source's read and a loader's open. */
+#include "server/attempt.h"
+
+#include "base/error.h"
+#include "server/revision.h"
+#include "server/settle.h"
+#include "server/slots.h"
+
+asset_revision *larder_attempt_start(larder_server *server, asset_slot *slot,
+                                     const placement *place)
+{
+    bool is_asked = slot->is_touched;
+    slot->is_touched = false;
+    slot->source_serial = 0;
+    list_remove(&slot->in_refresh);
+    larder_drop_pending(server, slot);
+    if (!place->source) {
+        larder_settle_failure(server, slot, &place->fault, is_asked);
+        return NULL;
+    }
+
+    size_t path_size = place->source->tables ? 0 : strlen(place->entry.path) + 1;
+    asset_revision *revision =
+        array_reserve(allocator_of(server), &server->queue, server->pending_count + 1)
+            ? larder_revision_create(server, slot, place->loader->type, path_size)
+            : NULL;
+    if (!revision) {
+        larder_error fault;
+        larder_set_memory_error(&fault);
+        larder_prefix_error(&fault, larder_slot_label(slot));
+        larder_settle_failure(server, slot, &fault, is_asked);
+        return NULL;
+    }
+
+    revision->is_asked = is_asked;
+    revision->loader = place->loader;
+    revision->source = source_retain(place->source);
+    revision->entry = place->entry;
+    if (path_size) {
+        revision->entry.path = memcpy(revision->path, place->entry.path, path_size);
+    }
+    revision->known = slot->stamp;
+    revision->epoch = server->epoch;
+
+    slot->pending = revision;
+    slot->source_serial = place->source->serial;
+    slot->size = place->entry.blob.size;
+    server->pending_count++;
+    return revision;
+}
+
+static larder_handle depend(asset_revision *revision, const asset_request *request)
+{
+    larder_server *server = revision->server;
+    if (revision->depth >= MAX_NESTING) {
+        revision->depend_fault = LARDER_ERROR_LIMIT;
+        return (larder_handle){0};
+    }
+
+    asset_slot *target = array_reserve(allocator_of(server), &revision->dependencies,
+                                       revision->dependencies.count + 1)
+                             ? larder_acquire(server, request, ACQUIRE_DEPENDENCY, revision)
+                             : NULL;
+    if (!target) {
+        revision->depend_fault = LARDER_ERROR_OUT_OF_MEMORY;
+        return (larder_handle){0};
+    }
+    revision->dependencies.items[revision->dependencies.count++] =
+        (dependency_edge){.target = target, .owner = revision};
+    return target->handle;
+}
+
+larder_handle larder_depend(larder_opening *opening, const char *type, const char *name)
+{
+    asset_request request = request_for(type, name, NULL);
+    return depend((asset_revision *)opening, &request);
+}
+
+bool larder_read(larder_opening *opening, uint64_t offset, void *bytes, size_t size,
+                 larder_error *error)
+{
+    const source_blob *blob = &((const asset_revision *)opening)->blob;
+    if (offset > opening->size || size > opening->size - offset) {
+        return larder_fail(error, LARDER_ERROR_DAMAGED,
+                           "the file ends too soon; save or export it again");
+    }
+    if (size == 0) {
+        return true;
+    }
+    if (!blob->file) {
+        memcpy(bytes, blob->whole.content.bytes + offset, size);
+        return true;
+    }
+
+    larder_error unwanted;
+    return blob->files->read(blob->files->user, blob->file, blob->start + offset, bytes, size,
+                             error ? error : &unwanted);
+}
+
+static bool check_dependencies(const asset_revision *revision, larder_error *error)
+{
+    if (revision->depend_fault == LARDER_ERROR_LIMIT) {
+        return larder_fail_long_chain(error);
+    }
+    return revision->depend_fault == LARDER_OK || larder_fail_memory(error);
+}
+
+static bool depend_on_links(asset_revision *revision, larder_error *error)
+{
+    const pack_tables *tables = revision->source->tables;
+    for (uint32_t i = 0; i < revision->entry.link_count && !revision->depend_fault; i++) {
+        pack_link link;
+        pack_entry target;
+        if (!larder_tables_link(tables, &revision->entry, i, &link) ||
+            !larder_tables_entry(tables, link.entry, &target)) {
+            return larder_fail_damaged_pack(error, "its links");
+        }
+        asset_request request = request_for_entry(&target);
+        depend(revision, &request);
+    }
+    return check_dependencies(revision, error);
+}
+
+static bool read_blob(asset_revision *revision, larder_error *error)
+{
+    source_blob *blob = &revision->blob;
+    if (revision->entry.flags & ENTRY_COLLECTION) {
+        /* Aligned and followed by a zero, like any other. */
+        static const _Alignas(PACK_ALIGNMENT) uint8_t nothing[1] = {0};
+        *blob = (source_blob){.stamp = revision->entry.blob.content, .whole.content = {nothing, 0}};
+        return true;
+    }
+
+    source_request request = {
+        .entry = &revision->entry,
+        .known = revision->known,
+        .in_pieces = revision->loader->desc.input == LARDER_INPUT_READER,
+    };
+    if (!revision->source->kind->read(revision->source, &request, blob, error)) {
+        *blob = (source_blob){0};
+        return false;
+    }
+    blob->is_unchanged |= !digest_is_zero(blob->stamp) && digest_equals(blob->stamp, request.known);
+    return true;
+}
+
+static bool call_loader(asset_revision *revision, larder_error *error)
+{
+    const larder_loader_desc *loader = &revision->loader->desc;
+    const source_blob *blob = &revision->blob;
+    revision->opening = (larder_opening){
+        .path = revision->entry.path,
+        .bytes = loader->input == LARDER_INPUT_READER ? NULL : blob->whole.content.bytes,
+        .size = blob->file ? blob->size : blob->whole.content.size,
+        .allocator = allocator_of(revision->server),
+    };
+
+    error->code = LARDER_OK;
+    revision->made = (larder_data_desc){
+        .data = loader->open(loader->user, &revision->opening, error),
+        .destroy = loader->destroy,
+        .user = loader->user,
+    };
+    revision->made.memory = revision->opening.memory;
+    if (!check_dependencies(revision, error)) {
+        return false;
+    }
+    if (!revision->made.data && error->code == LARDER_OK) {
+        return larder_fail(error, LARDER_ERROR_DAMAGED,
+                           "the %s loader refused it without a reason; check the file",
+                           loader->name);
+    }
+    return revision->made.data != NULL;
+}
+
+/* Lets go of all that the data will not point into. */
+static void finish_with_source(asset_revision *revision)
+{
+    source_blob *blob = &revision->blob;
+    if (blob->owns_file) {
+        blob->files->close(blob->files->user, blob->file);
+    }
+    blob->file = NULL;
+
+    bool keeps_bytes = revision->made.data && revision->loader->desc.input == LARDER_INPUT_KEPT;
+    if (keeps_bytes) {
+        revision->made.memory += blob->whole.content.size;
+    } else {
+        larder_free(allocator_of(revision->server), blob->whole.owned);
+        blob->whole = (pack_blob){0};
+    }
+    if (!keeps_bytes || blob->whole.owned || (revision->entry.flags & ENTRY_COLLECTION)) {
+        source_release(revision->source);
+        revision->source = NULL;
+    }
+}
+
+void larder_attempt_run(asset_revision *revision)
+{
+    larder_server *server = revision->server;
+    assert(revision->phase == PHASE_IDLE);
+    revision->phase = PHASE_RUNNING;
+    revision->holds++;
+    unlock_server(server);
+
+    larder_error fault;
+    bool ok = read_blob(revision, &fault);
+    if (ok && !revision->blob.is_unchanged) {
+        const pack_entry *entry = &revision->entry;
+        ok = (depend_on_links(revision, &fault) && call_loader(revision, &fault)) ||
+             larder_fail_in(&fault, entry->path[0] ? entry->path : entry->name);
+    }
+    finish_with_source(revision);
+
+    lock_server(server);
+    if (!revision->is_dropped) {
+        larder_settle_attempt(revision, ok ? NULL : &fault);
+    }
+    larder_revision_let_go(revision);
+}

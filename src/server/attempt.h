@@ -1,0 +1,39 @@
+/* An attempt to load a slot: starting it, and running its loader. */
+#pragma once
+
+#include "server/resolve.h"
+
+/* Supersedes whatever the slot was attempting. A failed placement fails the slot. Otherwise the new
+ * attempt is returned IDLE, or NULL if memory ran out. Locked. */
+asset_revision *larder_attempt_start(larder_server *server, asset_slot *slot,
+                                     const placement *place);
+
+/* Reads and opens an IDLE attempt, and settles it. Locked, but unlocks meanwhile. */
+void larder_attempt_run(asset_revision *revision);
+
+typedef enum acquire_mode {
+    ACQUIRE_BLOCKING,
+    ACQUIRE_BACKGROUND,
+    ACQUIRE_DEPENDENCY /* in the background, as a dependent's reference */
+} acquire_mode;
+
+/* Finds or starts the asset and adds a reference. `parent` is the attempt that needs a dependency.
+ * NULL means out of memory. Not locked. */
+asset_slot *larder_acquire(larder_server *server, const asset_request *request, acquire_mode mode,
+                           const asset_revision *parent);
+
+static inline asset_request request_for(const char *type, const char *name, const char *member)
+{
+    return (asset_request){type ? type : "", "", "", name ? name : "", member ? member : ""};
+}
+
+/* Asks for exactly an entry's asset, from whichever mount serves it. */
+static inline asset_request request_for_entry(const pack_entry *entry)
+{
+    if (entry->flags & ENTRY_COLLECTION) {
+        return request_for(entry->type, entry->name, NULL);
+    }
+    bool is_open_to_loaders = (entry->flags & ENTRY_UNTYPED) && (entry->flags & ENTRY_DEFAULT);
+    return (asset_request){is_open_to_loaders ? "" : entry->type, entry->path, entry->variant, "",
+                           ""};
+}

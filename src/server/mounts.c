@@ -1,0 +1,235 @@
+/* Adds, replaces and removes mounts. Each change makes a new stack, so a load in flight keeps the
+ * mounts that it started with. */
+#include "server/mounts.h"
+
+#include "base/error.h"
+#include "server/events.h"
+#include "server/refresh.h"
+
+const server_services *larder_private_services(larder_server *server)
+{
+    return &server->services;
+}
+
+mount_stack *larder_stack_retain(larder_server *server)
+{
+    (void)shared_increment(&server->stack->references);
+    return server->stack;
+}
+
+void larder_stack_release(larder_server *server, mount_stack *stack)
+{
+    if (stack && shared_decrement(&stack->references) == 0) {
+        for (size_t i = 0; i < stack->count; i++) {
+            source_release(stack->levels[i].source);
+        }
+        larder_free(allocator_of(server), stack);
+    }
+}
+
+static mount_stack *allocate_stack(larder_server *server, size_t room, larder_error *error)
+{
+    mount_stack *stack =
+        larder_allocate(allocator_of(server), sizeof *stack + room * sizeof(mount_level));
+    if (!stack) {
+        larder_set_memory_error(error);
+        return NULL;
+    }
+    *stack = (mount_stack){.references = 1};
+    return stack;
+}
+
+bool larder_mounts_create(larder_server *server, larder_error *error)
+{
+    server->stack = allocate_stack(server, 0, error);
+    return server->stack != NULL;
+}
+
+static asset_source *source_in(const mount_stack *stack, larder_mount mount)
+{
+    for (size_t i = 0; i < stack->count; i++) {
+        if (stack->levels[i].id == mount) {
+            return stack->levels[i].source;
+        }
+    }
+    return NULL;
+}
+
+/* Gives the mount a source, adding the mount if it is new, or removes it for NULL. */
+static bool set_source(larder_server *server, larder_mount mount, asset_source *source,
+                       larder_error *error)
+{
+    mount_stack *old = server->stack;
+    mount_stack *stack = allocate_stack(server, old->count + 1, error);
+    if (!stack) {
+        return false;
+    }
+
+    for (size_t i = 0; i < old->count; i++) {
+        mount_level level = old->levels[i];
+        level.source = level.id == mount ? source : level.source;
+        if (level.source) {
+            stack->levels[stack->count++] = (mount_level){level.id, source_retain(level.source)};
+        }
+    }
+    if (source) {
+        source->serial = ++server->last_serial;
+        if (!source_in(old, mount)) {
+            stack->levels[stack->count++] = (mount_level){mount, source_retain(source)};
+        }
+    }
+
+    lock_server(server);
+    server->stack = stack;
+    server->epoch++;
+    unlock_server(server);
+    larder_stack_release(server, old);
+    larder_refresh_all(server);
+    return true;
+}
+
+larder_mount larder_private_mount(larder_server *server, asset_source *source, larder_error *error)
+{
+    larder_mount mount = ++server->last_mount;
+    bool ok = set_source(server, mount, source, error);
+    source_release(source);
+    return ok ? mount : 0;
+}
+
+asset_source *larder_private_source(larder_server *server, larder_mount mount)
+{
+    lock_server(server);
+    asset_source *source = source_in(server->stack, mount);
+    source = source ? source_retain(source) : NULL;
+    unlock_server(server);
+    return source;
+}
+
+static bool check_mounted(const larder_server *server, larder_mount mount, larder_error *error)
+{
+    return source_in(server->stack, mount) ||
+           larder_fail(error, LARDER_ERROR_INVALID,
+                       "there is no such mount; pass an id that mounting returned");
+}
+
+/* Locked, or on the owner thread, which alone adds and removes watchers. */
+static mount_watcher *watcher_of(const larder_server *server, larder_mount mount)
+{
+    for (size_t i = 0; i < server->watchers.count; i++) {
+        if (server->watchers.items[i].id == mount) {
+            return &server->watchers.items[i];
+        }
+    }
+    return NULL;
+}
+
+/* Returns what was posted before, for the caller to release. */
+static asset_source *exchange_posted(larder_server *server, larder_mount mount,
+                                     asset_source *source)
+{
+    lock_server(server);
+    mount_watcher *watcher = watcher_of(server, mount);
+    asset_source *old = watcher ? watcher->posted : source;
+    if (watcher) {
+        watcher->posted = source;
+        server->has_posted_source |= source != NULL;
+    }
+    unlock_server(server);
+    return old;
+}
+
+static void stop_watcher(larder_server *server, mount_watcher *watcher)
+{
+    watcher->stop(watcher->watcher);
+    lock_server(server);
+    asset_source *posted = watcher->posted;
+    *watcher = server->watchers.items[--server->watchers.count];
+    unlock_server(server);
+    source_release(posted);
+}
+
+bool larder_unmount(larder_server *server, larder_mount mount, larder_error *error)
+{
+    if (!check_mounted(server, mount, error) || !set_source(server, mount, NULL, error)) {
+        return false;
+    }
+    mount_watcher *watcher = watcher_of(server, mount);
+    if (watcher) {
+        stop_watcher(server, watcher);
+    }
+    return true;
+}
+
+bool larder_remount(larder_server *server, larder_mount mount, larder_error *error)
+{
+    if (!check_mounted(server, mount, error)) {
+        return false;
+    }
+    asset_source *old = source_in(server->stack, mount);
+    asset_source *source = old->kind->reopen(old, error);
+    bool ok = source && set_source(server, mount, source, error);
+    source_release(source);
+    return ok;
+}
+
+bool larder_private_attach_watcher(larder_server *server, larder_mount mount,
+                                   void (*stop)(void *watcher), void *watcher, larder_error *error)
+{
+    if (!check_mounted(server, mount, error)) {
+        return false;
+    }
+    if (watcher_of(server, mount)) {
+        return larder_fail(error, LARDER_ERROR_EXISTS,
+                           "the mount is watched already; watch it only once");
+    }
+
+    mount_watcher added = {.id = mount, .stop = stop, .watcher = watcher};
+    lock_server(server);
+    bool ok = array_push(allocator_of(server), &server->watchers, added);
+    unlock_server(server);
+    return ok || larder_fail_memory(error);
+}
+
+void larder_private_post_source(larder_server *server, larder_mount mount, asset_source *source)
+{
+    source_release(exchange_posted(server, mount, source));
+}
+
+void larder_private_post_fault(larder_server *server, larder_mount mount, const larder_error *fault)
+{
+    larder_event event = {LARDER_EVENT_MOUNT_FAILED, {0}, mount, fault->code, fault->message};
+    lock_server(server);
+    larder_event_add(server, &event);
+    unlock_server(server);
+}
+
+void larder_mounts_take_posted(larder_server *server)
+{
+    lock_server(server);
+    bool has_posted = server->has_posted_source;
+    server->has_posted_source = false;
+    unlock_server(server);
+
+    for (size_t i = 0; has_posted && i < server->watchers.count; i++) {
+        larder_mount mount = server->watchers.items[i].id;
+        asset_source *source = exchange_posted(server, mount, NULL);
+        larder_error fault;
+        if (source && !set_source(server, mount, source, &fault)) {
+            larder_private_post_fault(server, mount, &fault);
+        }
+        source_release(source);
+    }
+}
+
+void larder_mounts_stop_watchers(larder_server *server)
+{
+    while (server->watchers.count > 0) {
+        stop_watcher(server, &server->watchers.items[0]);
+    }
+    array_free(allocator_of(server), &server->watchers);
+}
+
+void larder_mounts_destroy(larder_server *server)
+{
+    larder_stack_release(server, server->stack);
+}

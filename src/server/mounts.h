@@ -1,0 +1,17 @@
+/* The stack of mounts. */
+#pragma once
+
+#include "server/state.h"
+
+LARDER_NODISCARD bool larder_mounts_create(larder_server *server, larder_error *error);
+void larder_mounts_stop_watchers(larder_server *server);
+void larder_mounts_destroy(larder_server *server);
+
+/* The mounts as they are now. Locked. */
+mount_stack *larder_stack_retain(larder_server *server);
+
+/* Not locked. NULL is allowed. */
+void larder_stack_release(larder_server *server, mount_stack *stack);
+
+/* Swaps in the sources that watchers have posted. Not locked. Owner thread. */
+void larder_mounts_take_posted(larder_server *server);

@@ -1,0 +1,192 @@
+/* Every kind of change comes down to one step: resolve a slot's request again, and start an attempt
+ * unless the answer is known to be what it has. */
+#include "server/refresh.h"
+
+#include "base/error.h"
+#include "server/attempt.h"
+#include "server/mounts.h"
+#include "server/queue.h"
+#include "server/settle.h"
+#include "server/slots.h"
+
+static void mark_slot(larder_server *server, asset_slot *slot, bool is_touched)
+{
+    if (!key_is_made(&slot->key)) {
+        slot->is_touched |= is_touched;
+        list_append(&server->to_refresh, &slot->in_refresh);
+    }
+}
+
+/* An asset whose name is no longer declared goes on following its file. */
+static void resolve_again(const larder_server *server, const mount_stack *stack,
+                          const asset_key *key, placement *out)
+{
+    if (larder_resolve(server, stack, key, out) || !key->name[0] ||
+        key->variant[0] == VARIANT_UNPLACED[0] || out->fault.code != LARDER_ERROR_NOT_FOUND) {
+        return;
+    }
+
+    larder_error fault = out->fault;
+    asset_request by_path = {key->type, key->path, key->variant, "", ""};
+    if (larder_resolve(server, stack, &by_path, out)) {
+        out->key = *key;
+    } else {
+        out->fault = fault;
+    }
+}
+
+/* What depended on the slot for its old path must ask for that path again. */
+static void reopen_dependents(larder_server *server, const asset_slot *slot)
+{
+    list_each (link, &slot->dependents) {
+        const asset_revision *owner = list_item(link, dependency_edge, link)->owner;
+        if (!owner->is_dropped) {
+            owner->slot->stamp = (digest){0};
+            owner->slot->source_serial = 0;
+            mark_slot(server, owner->slot, false);
+        }
+    }
+}
+
+static void follow_key(larder_server *server, asset_slot *slot, placement *place)
+{
+    bool has_moved = !larder_key_equals(&slot->key, &place->key);
+    if (!has_moved && (place->key.name[0] || !slot->key.name[0] || slot->current)) {
+        return;
+    }
+
+    if (!larder_slot_rekey(server, slot, &place->key)) {
+        larder_set_memory_error(&place->fault);
+        place->source = NULL;
+    } else if (has_moved) {
+        slot->source_serial = 0;
+        reopen_dependents(server, slot);
+    }
+}
+
+static void apply_placement(larder_server *server, asset_slot *slot, placement *place)
+{
+    if (place->source) {
+        follow_key(server, slot, place);
+    }
+
+    if (place->source) {
+        if (!slot->is_touched && !larder_is_mendable(slot->fault_code) &&
+            slot->source_serial == place->source->serial) {
+            return;
+        }
+        if (!digest_is_zero(slot->stamp) && digest_equals(slot->stamp, place->entry.blob.content)) {
+            slot->is_touched = false;
+            slot->source_serial = place->source->serial;
+            larder_settle_unchanged(server, slot);
+            return;
+        }
+    }
+
+    asset_revision *revision = larder_attempt_start(server, slot, place);
+    if (revision) {
+        larder_queue_add(server, revision);
+    }
+}
+
+/* Locked, but unlocks meanwhile. Only this thread frees slots and keys or changes the stack. */
+static void refresh_marked(larder_server *server)
+{
+    placement place;
+    for (list_link *link; (link = list_take(&server->to_refresh));) {
+        asset_slot *slot = list_item(link, asset_slot, in_refresh);
+        asset_key key = slot->key;
+        if (key_is_made(&key)) {
+            continue;
+        }
+        unlock_server(server);
+        resolve_again(server, server->stack, &key, &place);
+        lock_server(server);
+        apply_placement(server, slot, &place);
+    }
+}
+
+/* The epoch rises on both sides: a load that resolved its request before the change asks again, and
+ * one that fails on a dependency that was not yet refreshed is retried. */
+static void refresh_after_change(larder_server *server)
+{
+    server->epoch++;
+    list_append_all(&server->to_refresh, &server->troubled);
+    refresh_marked(server);
+    server->epoch++;
+}
+
+static void mark_all(larder_server *server, bool is_touched)
+{
+    for (uint32_t i = 0; i < server->slot_count; i++) {
+        asset_slot *slot = larder_slot_at(server, i);
+        if (slot) {
+            mark_slot(server, slot, is_touched);
+        }
+    }
+}
+
+void larder_refresh_all(larder_server *server)
+{
+    lock_server(server);
+    mark_all(server, false);
+    refresh_after_change(server);
+    unlock_server(server);
+}
+
+void larder_refresh_troubled(larder_server *server)
+{
+    lock_server(server);
+    refresh_after_change(server);
+    unlock_server(server);
+}
+
+void larder_reload(larder_server *server, larder_handle asset)
+{
+    lock_server(server);
+    asset_slot *slot = larder_slot_of(server, asset);
+    if (slot) {
+        mark_slot(server, slot, true);
+        refresh_marked(server);
+    }
+    unlock_server(server);
+}
+
+void larder_private_post_path(larder_server *server, const char *path)
+{
+    lock_server(server);
+    larder_buffer_append(&server->changed_paths, path, strlen(path) + 1);
+    unlock_server(server);
+}
+
+static void mark_changed_paths(larder_server *server)
+{
+    byte_buffer *paths = &server->changed_paths;
+    if (paths->failed) {
+        mark_all(server, true);
+    }
+    for (size_t at = 0; at < paths->size; at += strlen(buffer_text(paths) + at) + 1) {
+        const char *path = buffer_text(paths) + at;
+        for (asset_slot *slot = larder_slot_bucket(server, path); slot; slot = slot->next) {
+            if (strcmp(slot->key.path, path) == 0) {
+                mark_slot(server, slot, true);
+            }
+        }
+    }
+    larder_buffer_free(paths);
+}
+
+void larder_refresh_changes(larder_server *server)
+{
+    lock_server(server);
+    if (server->changed_paths.size > 0 || server->changed_paths.failed) {
+        server->should_retry = false;
+        mark_changed_paths(server);
+        refresh_after_change(server);
+    } else if (server->should_retry) {
+        server->should_retry = false;
+        list_append_all(&server->to_refresh, &server->troubled);
+        refresh_marked(server);
+    }
+    unlock_server(server);
+}

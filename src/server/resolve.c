@@ -1,0 +1,291 @@
+/* A request is resolved in two steps. Declarations say which file it means and as what type; then
+ * the latest mount that has that file serves it. So a mod needs no declarations of its own. */
+#include "server/resolve.h"
+
+#include "base/error.h"
+#include "server/listing.h"
+#include "server/loaders.h"
+
+typedef struct resolver {
+    const larder_server *server;
+    const mount_stack *stack;
+    const asset_request *request;
+    placement *out;
+} resolver;
+
+bool larder_type_matches(const char *wanted, const char *actual)
+{
+    size_t size = 0;
+    while (wanted[size] && wanted[size] == actual[size]) {
+        size++;
+    }
+    return !wanted[size] && (size == 0 || actual[size] == '\0' || actual[size] == '<');
+}
+
+static bool fail_mismatch(placement *out, const char *subject, const char *actual,
+                          const char *wanted)
+{
+    return larder_fail(&out->fault, LARDER_ERROR_TYPE_MISMATCH,
+                       "%s: its type is %s, not %s; load it as %s, or declare it as %s", subject,
+                       actual, wanted, actual, wanted);
+}
+
+static void set_unplaced(const asset_request *request, placement *out)
+{
+    out->key = *request;
+    out->key.path = request->name[0] ? request->name : request->path;
+    out->key.variant = VARIANT_UNPLACED;
+    out->source = NULL;
+}
+
+void larder_resolve_mismatch(const asset_request *request, const char *actual, placement *out)
+{
+    set_unplaced(request, out);
+    fail_mismatch(out, out->key.path, actual, request->type);
+}
+
+static bool choose_loader(const resolver *job, const char *type)
+{
+    placement *out = job->out;
+    out->loader = larder_loader_named(job->server, type);
+    return out->loader ||
+           larder_fail(&out->fault, LARDER_ERROR_NO_LOADER,
+                       "%s: there is no loader for the type %s; register one, or check the name",
+                       out->key.path, type);
+}
+
+/* How well an entry of the right path serves the key; 0 if it cannot. */
+static int fitness(const placement *out, const pack_entry *entry)
+{
+    bool is_type = larder_type_matches(out->key.type, entry->type);
+    bool is_variant = strcmp(entry->variant, out->key.variant) == 0;
+    if (!is_variant && entry->variant[0]) {
+        return 0;
+    }
+    if (is_type || (out->loader->takes_file_bytes && strcmp(entry->type, "Bytes") == 0)) {
+        return 1 + is_variant + 2 * is_type;
+    }
+    return 0;
+}
+
+static bool find_in_tables(const pack_tables *tables, placement *out)
+{
+    int best = 0;
+    pack_entry entry;
+    bool more = larder_tables_find_path(tables, out->key.path, &entry);
+    for (; more; more = larder_tables_next_of_path(tables, &entry)) {
+        int fit = fitness(out, &entry);
+        if (fit > best) {
+            best = fit;
+            out->entry = entry;
+        }
+    }
+    return best > 0;
+}
+
+typedef enum search_result { SEARCH_ABSENT, SEARCH_FOUND, SEARCH_FAILED } search_result;
+
+static search_result probe_folder(asset_source *source, placement *out)
+{
+    uint64_t size = 0;
+    if (source->kind->probe(source, out->key.path, &size, &out->fault)) {
+        out->entry = (pack_entry){.path = out->key.path, .blob.size = size};
+        return SEARCH_FOUND;
+    }
+    if (out->fault.code == LARDER_ERROR_NOT_FOUND) {
+        return SEARCH_ABSENT;
+    }
+    larder_prefix_error(&out->fault, out->key.path);
+    return SEARCH_FAILED;
+}
+
+/* Looks for the key's file in each mount from the latest down to `lowest`. */
+static search_result find_file(const resolver *job, size_t lowest)
+{
+    placement *out = job->out;
+    for (size_t level = job->stack->count; out->key.path[0] && level-- > lowest;) {
+        asset_source *source = job->stack->levels[level].source;
+        search_result result = SEARCH_ABSENT;
+        if (source->tables) {
+            result = find_in_tables(source->tables, out) ? SEARCH_FOUND : SEARCH_ABSENT;
+        } else if (out->loader->takes_file_bytes) {
+            result = probe_folder(source, out);
+        }
+
+        if (result != SEARCH_ABSENT) {
+            out->source = result == SEARCH_FOUND ? source : NULL;
+            return result;
+        }
+    }
+    return SEARCH_ABSENT;
+}
+
+const char *larder_declared_type(const larder_server *server, const pack_entry *entry)
+{
+    if (entry->flags & ENTRY_UNTYPED) {
+        const loader_record *loader = larder_loader_for(server, entry->path);
+        if (loader && !loader->is_builtin) {
+            return loader->desc.name;
+        }
+    }
+    return entry->type;
+}
+
+/* Serves an entry that the mount at `level` declares, from there or from a later mount. */
+static bool place_declared(const resolver *job, size_t level, pack_entry entry)
+{
+    placement *out = job->out;
+    const char *type =
+        job->request->type[0] ? job->request->type : larder_declared_type(job->server, &entry);
+    if (!choose_loader(job, type)) {
+        return false;
+    }
+    if (larder_type_matches(type, entry.type)) {
+        type = entry.type;
+    } else if (!out->loader->takes_file_bytes || strcmp(entry.type, "Bytes") != 0) {
+        return fail_mismatch(out, out->key.path, entry.type, type);
+    }
+
+    out->key.type = type;
+    out->key.path = entry.path;
+    out->key.variant = entry.variant;
+    search_result shadow = find_file(job, level + 1);
+    if (shadow == SEARCH_ABSENT) {
+        out->source = job->stack->levels[level].source;
+        out->entry = entry;
+    }
+    return shadow != SEARCH_FAILED;
+}
+
+static bool place_named(const resolver *job, size_t level, pack_entry entry)
+{
+    const asset_request *request = job->request;
+    const pack_tables *tables = job->stack->levels[level].source->tables;
+    pack_link link;
+    if (request->member[0] && !(larder_tables_find_link(tables, &entry, request->member, &link) &&
+                                larder_tables_entry(tables, link.entry, &entry))) {
+        return larder_fail(&job->out->fault, LARDER_ERROR_NOT_FOUND,
+                           "%s: it has no member \"%s\"; give a path as the declaring file would",
+                           request->name, request->member);
+    }
+    return place_declared(job, level, entry);
+}
+
+/* Says why no mount serves the key: the file is there as something else, or is not there. */
+static bool explain_absence(const resolver *job)
+{
+    placement *out = job->out;
+    const char *path = out->key.path;
+    for (size_t level = job->stack->count; path[0] && level-- > 0;) {
+        asset_source *source = job->stack->levels[level].source;
+        if (source->tables) {
+            if (larder_tables_find_default(source->tables, path, &out->entry)) {
+                return fail_mismatch(out, path, out->entry.type, out->key.type);
+            }
+            continue;
+        }
+
+        search_result result = probe_folder(source, out);
+        if (result == SEARCH_FOUND && out->loader) {
+            return larder_fail(&out->fault, LARDER_ERROR_TYPE_MISMATCH,
+                               "%s: a plain folder cannot cook it as %s; mount a project or a pack",
+                               path, out->key.type);
+        }
+        if (result == SEARCH_FOUND) {
+            bool has_extension = larder_path_extension(path)[0] != '\0';
+            return larder_fail(&out->fault,
+                               has_extension ? LARDER_ERROR_NO_LOADER : LARDER_ERROR_NO_EXTENSION,
+                               "%s: %s; give a type when loading it", path,
+                               has_extension ? "no loader has its extension"
+                                             : "it has no extension to choose a loader by");
+        }
+        if (result == SEARCH_FAILED) {
+            return false;
+        }
+    }
+
+    asset_path real;
+    if (larder_find_spelling(job->stack, path, &real)) {
+        return larder_fail(&out->fault, LARDER_ERROR_NOT_FOUND,
+                           "%s: the letter case is wrong; write \"%s\"", path, real.text);
+    }
+    return larder_fail(&out->fault, LARDER_ERROR_NOT_FOUND,
+                       "%s: no asset has this name or path; %s", path[0] ? path : "\"\"",
+                       job->stack->count ? "check the spelling, or declare it"
+                                         : "mount a pack, a project or a folder first");
+}
+
+static bool place_path(const resolver *job, const char *path, const char *variant)
+{
+    placement *out = job->out;
+    out->key.path = path;
+    out->key.variant = variant;
+    if (job->request->type[0]) {
+        if (!choose_loader(job, job->request->type)) {
+            return false;
+        }
+    } else {
+        for (size_t level = job->stack->count; level-- > 0;) {
+            const pack_tables *tables = job->stack->levels[level].source->tables;
+            if (tables && larder_tables_find_default(tables, path, &out->entry)) {
+                return place_declared(job, level, out->entry);
+            }
+        }
+        out->loader = larder_loader_for(job->server, path);
+        out->key.type = out->loader ? out->loader->desc.name : "";
+    }
+
+    search_result result = out->loader ? find_file(job, 0) : SEARCH_ABSENT;
+    return result == SEARCH_ABSENT ? explain_absence(job) : result == SEARCH_FOUND;
+}
+
+static bool place_request(const resolver *job)
+{
+    const asset_request *request = job->request;
+    placement *out = job->out;
+    if (!request->name[0]) {
+        return place_path(job, request->path, request->variant);
+    }
+
+    for (size_t level = job->stack->count; level-- > 0;) {
+        asset_source *source = job->stack->levels[level].source;
+        if (source->tables && larder_tables_find_name(source->tables, request->name, &out->entry)) {
+            return place_named(job, level, out->entry);
+        }
+        for (size_t i = 0; i < source->fault_count; i++) {
+            if (strcmp(source->faults[i].name, request->name) == 0) {
+                return larder_fail(&out->fault, LARDER_ERROR_NOT_FOUND, "%s",
+                                   source->faults[i].message);
+            }
+        }
+    }
+
+    if (request->member[0]) {
+        return larder_fail(&out->fault, LARDER_ERROR_NOT_FOUND,
+                           "%s: no List, Map or Folder has this name; check it, or declare one",
+                           request->name);
+    }
+    if (!larder_path_resolve("", request->name, &out->path, &out->fault)) {
+        return larder_fail_in(&out->fault, request->name);
+    }
+    if (!place_path(job, out->path.text, "")) {
+        return false;
+    }
+    out->key.name = "";
+    return true;
+}
+
+bool larder_resolve(const larder_server *server, const mount_stack *stack,
+                    const asset_request *request, placement *out)
+{
+    set_unplaced(request, out);
+    out->loader = NULL;
+    resolver job = {server, stack, request, out};
+    if (place_request(&job)) {
+        return true;
+    }
+
+    /* Whatever comes to serve it may declare another type. */
+    out->key.type = request->type;
+    return false;
+}

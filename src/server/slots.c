@@ -1,0 +1,348 @@
+/* The pages that slots live in, and the table that finds one by its key. */
+#include "server/slots.h"
+
+#include "server/queue.h"
+
+enum { SMALLEST_BUCKET_COUNT = 64 };
+
+typedef struct key_text {
+    struct key_text *next;
+    char text[];
+} key_text;
+
+static slot_page *page_of(const larder_server *server, uint32_t index)
+{
+    return shared_load(&server->pages[(index >> PAGE_BITS) % PAGE_COUNT]);
+}
+
+static slot_view *view_of(const larder_server *server, const asset_slot *slot)
+{
+    return &page_of(server, slot->handle.index)->views[slot->handle.index % PAGE_SLOTS];
+}
+
+const void *larder_get(const larder_server *server, larder_handle asset)
+{
+    slot_page *page = page_of(server, asset.index);
+    if (!page) {
+        return NULL;
+    }
+    slot_view *view = &page->views[asset.index % PAGE_SLOTS];
+    return shared_load(&view->generation) == asset.generation ? shared_load(&view->data) : NULL;
+}
+
+/* The generation is read second, so a value that belongs to a later asset is never returned. */
+static uint32_t read_if_current(slot_page *page, larder_handle asset, shared_u32 *place)
+{
+    uint32_t value = shared_load(place);
+    slot_view *view = &page->views[asset.index % PAGE_SLOTS];
+    return shared_load(&view->generation) == asset.generation ? value : 0;
+}
+
+larder_state larder_state_of(const larder_server *server, larder_handle asset)
+{
+    slot_page *page = page_of(server, asset.index);
+    return page ? read_if_current(page, asset, &page->views[asset.index % PAGE_SLOTS].state)
+                : LARDER_STALE;
+}
+
+uint32_t larder_revision(const larder_server *server, larder_handle asset)
+{
+    slot_page *page = page_of(server, asset.index);
+    return page ? read_if_current(page, asset, &page->revisions[asset.index % PAGE_SLOTS]) : 0;
+}
+
+asset_slot *larder_slot_of(const larder_server *server, larder_handle asset)
+{
+    return larder_state_of(server, asset) == LARDER_STALE
+               ? NULL
+               : &page_of(server, asset.index)->slots[asset.index % PAGE_SLOTS];
+}
+
+asset_slot *larder_slot_at(const larder_server *server, uint32_t index)
+{
+    return larder_slot_of(server, page_of(server, index)->slots[index % PAGE_SLOTS].handle);
+}
+
+/* A collection has no path, and its variant is its name. */
+static const char *hashed_text(const asset_key *key)
+{
+    return key->path[0] ? key->path : key->variant;
+}
+
+static uint64_t hash_text(const char *text)
+{
+    return larder_hash(text, strlen(text));
+}
+
+static bool is_nameless(const asset_key *key)
+{
+    return key_is_made(key) && !key->path[0];
+}
+
+static asset_slot **bucket_of(const larder_server *server, uint64_t hash)
+{
+    return &server->buckets[hash & (server->bucket_count - 1)];
+}
+
+asset_slot *larder_slot_bucket(const larder_server *server, const char *path)
+{
+    return server->buckets ? *bucket_of(server, hash_text(path)) : NULL;
+}
+
+bool larder_key_equals(const asset_key *a, const asset_key *b)
+{
+    return strcmp(a->path, b->path) == 0 && strcmp(a->type, b->type) == 0 &&
+           strcmp(a->variant, b->variant) == 0 &&
+           (a->variant[0] != VARIANT_UNPLACED[0] || strcmp(a->member, b->member) == 0);
+}
+
+asset_slot *larder_slot_find(const larder_server *server, const asset_key *key)
+{
+    uint64_t hash = hash_text(hashed_text(key));
+    asset_slot *slot = server->buckets ? *bucket_of(server, hash) : NULL;
+    while (slot && !(slot->hash == hash && larder_key_equals(&slot->key, key))) {
+        slot = slot->next;
+    }
+    return slot;
+}
+
+asset_slot *larder_slot_find_made(const larder_server *server, const char *name)
+{
+    asset_slot *slot = server->made_count ? larder_slot_bucket(server, name) : NULL;
+    while (slot && !(key_is_made(&slot->key) && strcmp(slot->key.path, name) == 0)) {
+        slot = slot->next;
+    }
+    return slot;
+}
+
+static void enter_table(larder_server *server, asset_slot *slot)
+{
+    if (!is_nameless(&slot->key)) {
+        asset_slot **bucket = bucket_of(server, slot->hash);
+        slot->next = *bucket;
+        *bucket = slot;
+    }
+}
+
+static void leave_table(larder_server *server, asset_slot *slot)
+{
+    if (!is_nameless(&slot->key)) {
+        asset_slot **place = bucket_of(server, slot->hash);
+        while (*place != slot) {
+            place = &(*place)->next;
+        }
+        *place = slot->next;
+        server->made_count -= key_is_made(&slot->key);
+    }
+
+    slot->key_text->next = server->old_key_text;
+    server->old_key_text = slot->key_text;
+}
+
+static bool grow_table(larder_server *server)
+{
+    size_t count = max_size(server->bucket_count * 4, SMALLEST_BUCKET_COUNT);
+    asset_slot **buckets = larder_allocate_zeroed(allocator_of(server), count, sizeof *buckets);
+    if (!buckets) {
+        return false;
+    }
+
+    larder_free(allocator_of(server), server->buckets);
+    server->buckets = buckets;
+    server->bucket_count = count;
+    for (uint32_t i = 0; i < server->slot_count; i++) {
+        asset_slot *slot = larder_slot_at(server, i);
+        if (slot) {
+            enter_table(server, slot);
+        }
+    }
+    return true;
+}
+
+/* Copies a key's strings into one block. */
+static key_text *copy_key(larder_server *server, const asset_key *key, asset_key *out)
+{
+    *out = *key;
+    const char **strings[] = {&out->type, &out->path, &out->variant, &out->name, &out->member};
+    size_t sizes[COUNT_OF(strings)];
+    size_t total = 0;
+    for (size_t i = 0; i < COUNT_OF(strings); i++) {
+        sizes[i] = (*strings[i])[0] ? strlen(*strings[i]) + 1 : 0;
+        total += sizes[i];
+    }
+
+    key_text *block = larder_allocate(allocator_of(server), sizeof *block + total);
+    for (size_t i = 0, at = 0; block && i < COUNT_OF(strings); at += sizes[i++]) {
+        *strings[i] = sizes[i] ? memcpy(block->text + at, *strings[i], sizes[i]) : "";
+    }
+    return block;
+}
+
+static void set_key(larder_server *server, asset_slot *slot, const asset_key *key, key_text *text)
+{
+    slot->key = *key;
+    slot->key_text = text;
+    slot->hash = hash_text(hashed_text(key));
+    server->made_count += key_is_made(key) && !is_nameless(key);
+    enter_table(server, slot);
+}
+
+bool larder_slot_rekey(larder_server *server, asset_slot *slot, const asset_key *key)
+{
+    asset_key copy;
+    key_text *text = copy_key(server, key, &copy);
+    if (text) {
+        leave_table(server, slot);
+        set_key(server, slot, &copy, text);
+    }
+    return text != NULL;
+}
+
+/* A slot with nothing set but its handle. */
+static asset_slot *take_free_slot(larder_server *server)
+{
+    asset_slot *slot = server->free_slots;
+    if (slot) {
+        server->free_slots = slot->next;
+        return slot;
+    }
+
+    uint32_t index = server->slot_count;
+    if (index == PAGE_COUNT * PAGE_SLOTS) {
+        return NULL;
+    }
+    if (index % PAGE_SLOTS == 0) {
+        slot_page *page = larder_allocate(allocator_of(server), sizeof *page);
+        if (!page) {
+            return NULL;
+        }
+        memset(page, 0, offsetof(slot_page, slots));
+        shared_store(&server->pages[index >> PAGE_BITS], page);
+    }
+    server->slot_count++;
+    slot = &page_of(server, index)->slots[index % PAGE_SLOTS];
+    slot->handle = (larder_handle){.index = index, .generation = 1};
+    return slot;
+}
+
+asset_slot *larder_slot_create(larder_server *server, const asset_key *key)
+{
+    if (server->live_count >= server->bucket_count && !grow_table(server)) {
+        return NULL;
+    }
+    asset_key copy;
+    key_text *text = copy_key(server, key, &copy);
+    asset_slot *slot = text ? take_free_slot(server) : NULL;
+    if (!slot) {
+        larder_free(allocator_of(server), text);
+        return NULL;
+    }
+
+    *slot = (asset_slot){.handle = slot->handle};
+    list_init(&slot->dependents);
+    set_key(server, slot, &copy, text);
+    server->live_count++;
+    shared_store(&view_of(server, slot)->generation, slot->handle.generation);
+    larder_slot_show_state(server, slot, LARDER_LOADING);
+    return slot;
+}
+
+void larder_slot_free(larder_server *server, asset_slot *slot)
+{
+    assert(!slot_is_held(slot) && list_is_empty(&slot->dependents));
+    assert(!slot->current && !slot->staged && !slot->pending);
+
+    /* Zero is the null handle's. */
+    uint32_t index = slot->handle.index;
+    slot->handle.generation += slot->handle.generation == UINT32_MAX ? 2 : 1;
+    shared_store(&view_of(server, slot)->generation, slot->handle.generation);
+    shared_store(&view_of(server, slot)->data, NULL);
+    shared_store(&page_of(server, index)->revisions[index % PAGE_SLOTS], 0);
+    larder_slot_show_state(server, slot, LARDER_STALE);
+
+    leave_table(server, slot);
+    larder_slot_set_fault(server, slot, LARDER_OK, NULL);
+    list_remove(&slot->in_unheld);
+    list_remove(&slot->in_staged);
+    list_remove(&slot->in_refresh);
+    list_remove(&slot->in_fresh);
+    slot->next = server->free_slots;
+    server->free_slots = slot;
+    server->live_count--;
+}
+
+void larder_slot_hold(larder_server *server, asset_slot *slot, uint32_t *count)
+{
+    if (!slot_is_held(slot)) {
+        list_remove(&slot->in_unheld);
+        if (slot->pending && slot->pending->phase == PHASE_IDLE) {
+            larder_queue_add(server, slot->pending);
+        }
+    }
+    ++*count;
+}
+
+void larder_slot_let_go(larder_server *server, asset_slot *slot, uint32_t *count)
+{
+    if (*count > 0 && --*count == 0 && !slot_is_held(slot)) {
+        list_append(&server->unheld, &slot->in_unheld);
+    }
+}
+
+void larder_slot_show_state(larder_server *server, const asset_slot *slot, larder_state state)
+{
+    shared_store(&view_of(server, slot)->state, state);
+}
+
+void larder_slot_show_data(larder_server *server, asset_slot *slot)
+{
+    uint32_t index = slot->handle.index;
+    shared_u32 *revision = &page_of(server, index)->revisions[index % PAGE_SLOTS];
+    shared_store(&view_of(server, slot)->data, slot->current->made.data);
+    shared_store(revision, shared_load(revision) + 1);
+    larder_slot_show_state(server, slot, LARDER_READY);
+    if (slot->current->type->has_processors) {
+        list_append(&server->fresh, &slot->in_fresh);
+    }
+}
+
+bool larder_slot_set_fault(larder_server *server, asset_slot *slot, larder_error_code code,
+                           const char *message)
+{
+    if (code == slot->fault_code && (!code || strcmp(message, larder_slot_fault(slot)) == 0)) {
+        return false;
+    }
+    larder_free(allocator_of(server), slot->fault);
+    slot->fault = code ? larder_copy_text(allocator_of(server), message, strlen(message)) : NULL;
+    slot->fault_code = code;
+    return true;
+}
+
+const char *larder_slot_fault(const asset_slot *slot)
+{
+    return slot->fault ? slot->fault : "out of memory, even for the reason; free some memory";
+}
+
+const char *larder_slot_label(const asset_slot *slot)
+{
+    return is_nameless(&slot->key) ? "an asset made in code" : hashed_text(&slot->key);
+}
+
+void larder_slots_free_old_keys(larder_server *server)
+{
+    while (server->old_key_text) {
+        key_text *text = server->old_key_text;
+        server->old_key_text = text->next;
+        larder_free(allocator_of(server), text);
+    }
+}
+
+void larder_slots_destroy(larder_server *server)
+{
+    assert(server->live_count == 0);
+    larder_slots_free_old_keys(server);
+    larder_free(allocator_of(server), server->buckets);
+    for (uint32_t index = 0; index < server->slot_count; index += PAGE_SLOTS) {
+        larder_free(allocator_of(server), page_of(server, index));
+    }
+}
