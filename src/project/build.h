@@ -1,0 +1,26 @@
+/* Checking and building a planned project. */
+#pragma once
+
+#include "project/kitchen.h"
+
+typedef struct build_desc {
+    const char *pack;   /* NULL to check without cooking or writing anything */
+    const char *header; /* or NULL */
+
+    /* Called by one thread at a time as the work goes on. May be NULL. */
+    void (*progress)(void *user, const char *stage, size_t done, size_t total);
+    void *user;
+} build_desc;
+
+typedef struct build_report {
+    size_t assets;
+    size_t cooked; /* entries whose blob the cache lacked; the rest were cached */
+    uint64_t pack_size;
+    bool is_unchanged; /* the pack was current, and was not written */
+} build_report;
+
+/* Adds each entry's faults to `diagnostics`, and writes the outputs only if it then holds no error.
+ * Fails, naming the file, if an output cannot be written or memory runs out. */
+LARDER_NODISCARD bool larder_build(project_kitchen *kitchen, const project_plan *plan,
+                                   const build_desc *desc, build_report *report,
+                                   diagnostic_list *diagnostics, larder_error *error);

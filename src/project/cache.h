@@ -1,0 +1,36 @@
+/* The cache folder: a file for each cooked blob, named by all that went into it, and a memo for
+ * each project. Everything in it is checked when read, so builds can share it and it may be deleted
+ * or damaged at any time. Any thread. */
+#pragma once
+
+#include "pack/reader.h"
+#include "project/memo.h"
+
+/* Must not be moved. */
+typedef struct cook_cache {
+    const larder_allocator *allocator;
+    char *folder; /* absolute, with no links */
+    char *memo_path;
+    digest_memo memo;
+
+    os_mutex mutex;
+    bool is_prepared;   /* the folder exists and ignores itself in git */
+    larder_error fault; /* the first write that failed; cooking goes on without it */
+} cook_cache;
+
+typedef struct cache_record {
+    blob_facts facts;
+    bool is_source;   /* the stored bytes are the source file's, so the cache has no copy */
+    pack_blob stored; /* if asked for */
+} cache_record;
+
+/* `folder` may be NULL for the default. Makes nothing on the disk. Close it either way. */
+LARDER_NODISCARD bool larder_cache_open(const larder_allocator *allocator, const char *root,
+                                        const char *folder, cook_cache *out, larder_error *error);
+void larder_cache_close(cook_cache *cache);
+
+/* Returns false unless there is a sound record. */
+bool larder_cache_get(const cook_cache *cache, digest key, bool with_bytes, cache_record *out);
+
+void larder_cache_put(cook_cache *cache, digest key, const cache_record *record);
+void larder_cache_save_memo(cook_cache *cache);

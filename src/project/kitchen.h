@@ -1,0 +1,65 @@
+/* A kitchen is all that cooking a project's entries needs: its root, its cache and threads. The
+ * build, the checker and the project mount get every blob from larder_kitchen_serve. Any thread. */
+#pragma once
+
+#include "declare/plan.h"
+#include "project/cache.h"
+
+typedef struct kitchen_desc {
+    const char *root;
+    const char *cache;      /* NULL for the default */
+    const char *outputs[2]; /* the pack and the header, or NULL; they are never inputs */
+    uint32_t thread_count;  /* 0 for one each processor */
+} kitchen_desc;
+
+/* Must not be moved. */
+typedef struct project_kitchen {
+    const larder_allocator *allocator;
+    char *root; /* absolute, with no links */
+    cook_cache cache;
+    const char *excluded[3]; /* the cache and the outputs, as absolute as the root */
+    size_t excluded_count;
+    thread_pool *pool;
+    codec_contexts *codec;
+    simd_level simd;
+} project_kitchen;
+
+typedef enum order_kind {
+    ORDER_CHECK, /* only whether it would cook; writes nothing */
+    ORDER_FACTS,
+    ORDER_BYTES
+} order_kind;
+
+typedef struct kitchen_order {
+    order_kind kind;
+    const plan_entry *entry;
+    const plan_settings *settings;
+    file_stamp stamp; /* the source's, lately */
+    digest known;     /* a key whose blob the asker has; zero for none */
+} kitchen_order;
+
+typedef struct served_entry {
+    digest key; /* stands for everything that went into the blob */
+    bool was_cooked;
+    cache_record record; /* unset for ORDER_CHECK, and when `key` is the known one */
+} served_entry;
+
+/* Its errors name the folder at fault. On failure there is nothing to close. */
+LARDER_NODISCARD bool larder_kitchen_open(const larder_allocator *allocator,
+                                          const kitchen_desc *desc, project_kitchen *out,
+                                          larder_error *error);
+void larder_kitchen_close(project_kitchen *kitchen);
+
+/* Plans the project as it is now. Free the plan either way. */
+LARDER_NODISCARD bool larder_kitchen_plan(const project_kitchen *kitchen, project_plan *out,
+                                          diagnostic_list *diagnostics, larder_error *error);
+
+/* The order's key, if the memo knows the source as it is stamped. Touches no file. */
+bool larder_kitchen_recall(project_kitchen *kitchen, const kitchen_order *order, digest *key);
+
+/* For ORDER_BYTES the caller frees `out->record.stored.owned`. Errors don't name the file. */
+LARDER_NODISCARD bool larder_kitchen_serve(project_kitchen *kitchen, const kitchen_order *order,
+                                           served_entry *out, larder_error *error);
+
+/* The file's absolute path, for the caller to free, or NULL. */
+LARDER_NODISCARD char *larder_kitchen_path(const project_kitchen *kitchen, const plan_file *file);

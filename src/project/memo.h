@@ -1,0 +1,31 @@
+/* What was learnt at some cost and can be learnt again: digests by digest, kept in one file. A
+ * missing or damaged file is an empty memo. Any thread. */
+#pragma once
+
+#include "base/array.h"
+#include "base/hash.h"
+#include "base/map.h"
+#include "base/thread.h"
+
+/* Must not be moved. */
+typedef struct digest_memo {
+    memory_arena arena;
+    os_mutex mutex;
+    ARRAY(struct memo_record *) records;
+    hash_map by_key;
+    size_t used_count;
+    bool has_news;
+} digest_memo;
+
+void larder_memo_init(digest_memo *memo, const larder_allocator *allocator);
+void larder_memo_free(digest_memo *memo);
+
+void larder_memo_load(digest_memo *memo, const char *path);
+
+/* Writes the records that were found or added since loading, unless the file holds just those. */
+LARDER_NODISCARD bool larder_memo_save(digest_memo *memo, const char *path, larder_error *error);
+
+bool larder_memo_find(digest_memo *memo, digest key, digest *value);
+
+/* If memory runs out, it is not remembered. */
+void larder_memo_add(digest_memo *memo, digest key, digest value);
