@@ -1,9 +1,208 @@
-/* The larder command. */
-#include <larder/base.h>
+/* The larder command: the tables of commands and options, and the reading of arguments by them. */
+#include "cli/command.h"
 
 #include <stdio.h>
 
-int main(void)
+typedef struct option_info {
+    const char *name;
+    const char *letter; /* or NULL */
+    const char *value;  /* NULL for a switch */
+    uint32_t least;     /* the range of a number; both 0 for text */
+    uint32_t most;
+    const char *help;
+} option_info;
+
+static const option_info options[OPTION_COUNT] = {
+    [OPTION_OUTPUT] = {"--output", "-o", "PACK", 0, 0, "the pack to write"},
+    [OPTION_HEADER] = {"--header", NULL, "FILE", 0, 0, "also write typed keys for C and C++"},
+    [OPTION_CACHE] = {"--cache", NULL, "DIR", 0, 0, "the cache (default: .larder-cache in DIR)"},
+    [OPTION_JOBS] = {"--jobs", "-j", "N", 1, 1024, "threads (default: one for each processor)"},
+    [OPTION_POLL] = {"--poll", NULL, "MS", 1, 3600000, "look this often, as on a network drive"},
+    [OPTION_LEVEL] = {"--level", NULL, "N", 0, INT32_MAX,
+                      "the mip level (default: 0, the largest)"},
+    [OPTION_JSON] = {"--json", NULL, NULL, 0, 0, "put one JSON object on standard output"},
+};
+
+#define TAKES(option) (1U << OPTION_##option)
+#define BUILD_OPTIONS (TAKES(OUTPUT) | TAKES(HEADER) | TAKES(CACHE) | TAKES(JOBS))
+
+typedef struct command_info {
+    const char *name;
+    const char *usage;
+    size_t least_operands;
+    size_t most_operands;
+    uint32_t options; /* besides --json; one that takes --output needs it */
+    exit_status (*run)(command_call *call);
+    const char *help;
+} command_info;
+
+static const command_info commands[] = {
+    {"build", "[DIR] -o PACK", 0, 1, BUILD_OPTIONS, larder_command_build,
+     "Check, cook and pack a project"},
+    {"check", "[DIR]", 0, 1, TAKES(CACHE) | TAKES(JOBS), larder_command_build,
+     "Report every error in a project, writing nothing"},
+    {"watch", "[DIR] -o PACK", 0, 1, BUILD_OPTIONS | TAKES(POLL), larder_command_watch,
+     "Build, and build again on each save"},
+    {"ls", "PACK", 1, 1, 0, larder_command_ls, "List a pack's entries"},
+    {"verify", "PACK", 1, 1, 0, larder_command_verify, "Hash and validate all of a pack"},
+    {"extract", "PACK NAME OUT", 3, 3, TAKES(LEVEL), larder_command_extract,
+     "Write one asset, by name or path, as a file"},
+    {"inspect", "FILE", 1, 1, 0, larder_command_inspect, "Give the facts of a source file"},
+    {"convert", "FILE OUT", 2, 2, 0, larder_command_convert,
+     "Write a source file as its importer reads it"},
+};
+
+static bool takes_option(const command_info *command, size_t option)
 {
-    return printf("larder %s\n", larder_version()) < 0;
+    return option == OPTION_JSON || (command->options & 1U << option);
+}
+
+static exit_status print_help(void)
+{
+    printf("Usage: larder COMMAND [ARGUMENTS]\n\n"
+           "Checks, cooks and packs a game's assets.\n\n");
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+        printf("  %-8s%-16s%s\n", commands[i].name, commands[i].usage, commands[i].help);
+    }
+    printf(
+        "\nAn image's OUT ends in .png, .rgba or .dds. `larder COMMAND --help` lists a command's\n"
+        "options, and `larder --version` gives the version. The exit status is 0 on success,\n"
+        "1 when the input is at fault, and 2 for a wrong call.\n");
+    return EXIT_DONE;
+}
+
+static exit_status print_command_help(const command_info *command)
+{
+    printf("Usage: larder %s %s [OPTIONS]\n\n%s.\n\n", command->name, command->usage,
+           command->help);
+    for (size_t i = 0; i < OPTION_COUNT; i++) {
+        const option_info *option = &options[i];
+        if (takes_option(command, i)) {
+            int width = printf("  %s%s%s %s", option->letter ? option->letter : "  ",
+                               option->letter ? ", " : "  ", option->name,
+                               option->value ? option->value : "");
+            printf("%*s%s\n", 22 - width, "", option->help);
+        }
+    }
+    return EXIT_DONE;
+}
+
+static bool is_help(const char *argument)
+{
+    return strcmp(argument, "--help") == 0 || strcmp(argument, "-h") == 0;
+}
+
+/* Whether the argument is this option. Sets `value` if it is attached: -j4 or --jobs=4. */
+static bool is_option(const char *argument, const option_info *option, const char **value)
+{
+    size_t size = strlen(option->name);
+    if (strncmp(argument, option->name, size) == 0 && (!argument[size] || argument[size] == '=')) {
+        *value = argument[size] ? argument + size + 1 : NULL;
+        return true;
+    }
+    *value = argument[2] ? argument + 2 : NULL;
+    return option->letter && strncmp(argument, option->letter, 2) == 0;
+}
+
+static bool read_number(const char *text, const option_info *option, uint32_t *out)
+{
+    uint64_t number = 0;
+    for (; *text >= '0' && *text <= '9' && number <= option->most; text++) {
+        number = number * 10 + (uint64_t)(*text - '0');
+    }
+    *out = (uint32_t)number;
+    return *text == '\0' && number >= option->least && number <= option->most;
+}
+
+/* Reads the option at `*next`, and its value, and leaves `*next` at the last argument used. */
+static exit_status read_option(const command_info *command, char ***next, command_call *call)
+{
+    const char *argument = **next;
+    const char *value = NULL;
+    size_t index = 0;
+    while (index < OPTION_COUNT && !is_option(argument, &options[index], &value)) {
+        index++;
+    }
+    if (index == OPTION_COUNT || !takes_option(command, index)) {
+        return larder_wrong_call(command->name, "%s has no option %s", command->name, argument);
+    }
+
+    const option_info *option = &options[index];
+    if (option->value && !value && (*next)[1] && strncmp((*next)[1], "--", 2) != 0) {
+        value = *++*next;
+    }
+    if (option->value ? !value || !value[0] : value != NULL) {
+        return larder_wrong_call(command->name, "%s takes %s", option->name,
+                                 option->value ? option->value : "no value");
+    }
+    if (value && option->most && !read_number(value, option, &call->numbers[index])) {
+        return larder_wrong_call(command->name, "%s takes a whole number from %u to %u, not %s",
+                                 option->name, (unsigned)option->least, (unsigned)option->most,
+                                 value);
+    }
+    call->texts[index] = value ? value : "";
+    return EXIT_DONE;
+}
+
+static exit_status run_command(const command_info *command, char **arguments)
+{
+    command_call call = {.name = command->name};
+    size_t operand_count = 0;
+    bool has_more_options = true;
+    for (char **next = arguments; *next; next++) {
+        if (!has_more_options || (*next)[0] != '-' || !(*next)[1]) {
+            call.operands[min_size(operand_count++, MAX_OPERANDS - 1)] = *next;
+        } else if (strcmp(*next, "--") == 0) {
+            has_more_options = false;
+        } else if (is_help(*next)) {
+            return print_command_help(command);
+        } else if (read_option(command, &next, &call) != EXIT_DONE) {
+            return EXIT_WRONG_CALL;
+        }
+    }
+    if (operand_count < command->least_operands || operand_count > command->most_operands ||
+        (takes_option(command, OPTION_OUTPUT) && !call.texts[OPTION_OUTPUT])) {
+        return larder_wrong_call(command->name, "%s takes %s", command->name, command->usage);
+    }
+
+    call.json = call.texts[OPTION_JSON] ? json_object() : NULL;
+    exit_status status = command->run(&call);
+    if (status != EXIT_WRONG_CALL) {
+        larder_print_answer(&call, status == EXIT_DONE);
+    }
+    json_decref(call.json);
+    return status;
+}
+
+static exit_status run(char **arguments)
+{
+    const char *name = arguments[0];
+    if (!name) {
+        return larder_wrong_call(NULL, "no command was given");
+    }
+    if (strcmp(name, "--version") == 0) {
+        printf("larder %s\n", larder_version());
+        return EXIT_DONE;
+    }
+
+    bool wants_help = is_help(name) || strcmp(name, "help") == 0;
+    name = wants_help ? arguments[1] : name;
+    for (size_t i = 0; name && i < COUNT_OF(commands); i++) {
+        if (strcmp(name, commands[i].name) == 0) {
+            return wants_help ? print_command_help(&commands[i])
+                              : run_command(&commands[i], arguments + 1);
+        }
+    }
+    return name ? larder_wrong_call(NULL, "there is no command %s", name) : print_help();
+}
+
+int main(int argument_count, char **arguments)
+{
+    exit_status status = run(arguments + (argument_count > 0));
+    if (fflush(stdout) != 0 || ferror(stdout)) {
+        (void)fputs("larder: error: cannot write to standard output; check where it goes\n",
+                    stderr);
+        return EXIT_BAD_INPUT;
+    }
+    return (int)status;
 }

@@ -1,0 +1,92 @@
+/* larder build and larder check, which is a build with no output. */
+#include "cli/build.h"
+
+#include "project/build.h"
+
+static const char *root_of(const command_call *call)
+{
+    return call->operands[0] ? call->operands[0] : ".";
+}
+
+bool larder_open_kitchen(command_call *call, project_kitchen *out)
+{
+    kitchen_desc desc = {
+        .root = root_of(call),
+        .cache = call->texts[OPTION_CACHE],
+        .outputs = {call->texts[OPTION_OUTPUT], call->texts[OPTION_HEADER]},
+        .thread_count = call->numbers[OPTION_JOBS],
+    };
+    larder_error error;
+    if (!larder_kitchen_open(NULL, &desc, out, &error)) {
+        larder_report_error(call, NULL, &error);
+        return false;
+    }
+    return true;
+}
+
+static const char *plural(size_t count)
+{
+    return count == 1 ? "" : "s";
+}
+
+static void summarise(command_call *call, const build_report *report,
+                      const diagnostic_list *diagnostics)
+{
+    const char *pack = call->texts[OPTION_OUTPUT];
+    size_t errors = diagnostics->error_count;
+    size_t warnings = diagnostics->warning_count;
+    size_t cached = report->assets - report->cooked;
+    larder_answer(call, "assets", json_integer((json_int_t)report->assets));
+    larder_answer(call, "errors", json_integer((json_int_t)errors));
+    larder_answer(call, "warnings", json_integer((json_int_t)warnings));
+    if (pack) {
+        larder_answer(call, "cooked", json_integer((json_int_t)report->cooked));
+        larder_answer(call, "cached", json_integer((json_int_t)cached));
+    }
+
+    if (!pack) {
+        larder_say(call, "Checked %zu asset%s: %zu error%s, %zu warning%s", report->assets,
+                   plural(report->assets), errors, plural(errors), warnings, plural(warnings));
+    } else if (errors > 0) {
+        larder_say(call, "%s: not written, because of %zu error%s", pack, errors, plural(errors));
+    } else {
+        larder_answer(call, "size", json_integer((json_int_t)report->pack_size));
+        larder_say(call, "%s: %zu asset%s (%zu cooked, %zu cached), %s%s", pack, report->assets,
+                   plural(report->assets), report->cooked, cached,
+                   larder_size_text(report->pack_size).text,
+                   report->is_unchanged ? ", unchanged" : "");
+    }
+}
+
+exit_status larder_command_build(command_call *call)
+{
+    project_kitchen kitchen;
+    if (!larder_open_kitchen(call, &kitchen)) {
+        return EXIT_BAD_INPUT;
+    }
+
+    progress_line progress = {0};
+    build_desc desc = {call->texts[OPTION_OUTPUT], call->texts[OPTION_HEADER], larder_progress_show,
+                       &progress};
+    diagnostic_list diagnostics;
+    larder_diagnostics_init(&diagnostics, NULL);
+    project_plan plan;
+    build_report report;
+    larder_error error;
+    bool is_planned = larder_kitchen_plan(&kitchen, &plan, &diagnostics, &error);
+    bool ok = is_planned && larder_build(&kitchen, &plan, &desc, &report, &diagnostics, &error);
+    larder_progress_clear(&progress);
+
+    larder_report_diagnostics(call, &diagnostics, root_of(call));
+    if (ok) {
+        summarise(call, &report, &diagnostics);
+    } else {
+        larder_report_error(call, is_planned ? NULL : root_of(call), &error);
+    }
+    exit_status status = ok && diagnostics.error_count == 0 ? EXIT_DONE : EXIT_BAD_INPUT;
+
+    larder_plan_free(&plan);
+    larder_diagnostics_free(&diagnostics);
+    larder_kitchen_close(&kitchen);
+    return status;
+}

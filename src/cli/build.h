@@ -1,0 +1,8 @@
+/* What build, check and watch share. */
+#pragma once
+
+#include "cli/command.h"
+#include "project/kitchen.h"
+
+/* Opens the kitchen that the call's operand and options describe. Reports a failure. */
+bool larder_open_kitchen(command_call *call, project_kitchen *out);

@@ -1,0 +1,93 @@
+/* What every command gets, and the ways in which it answers. */
+#pragma once
+
+#include "declare/diagnostics.h"
+#include "pack/reader.h"
+
+#include <larder/image.h>
+
+#include <jansson.h>
+
+typedef enum exit_status { EXIT_DONE = 0, EXIT_BAD_INPUT = 1, EXIT_WRONG_CALL = 2 } exit_status;
+
+typedef enum option_name {
+    OPTION_OUTPUT,
+    OPTION_HEADER,
+    OPTION_CACHE,
+    OPTION_JOBS,
+    OPTION_POLL,
+    OPTION_LEVEL,
+    OPTION_JSON,
+    OPTION_COUNT
+} option_name;
+
+enum { MAX_OPERANDS = 3 };
+
+typedef struct command_call {
+    const char *name;
+    const char *operands[MAX_OPERANDS]; /* NULL where an optional one was left out */
+    const char *texts[OPTION_COUNT];    /* NULL where an option was not given */
+    uint32_t numbers[OPTION_COUNT];
+
+    /* The object for standard output, or NULL without --json. It is printed when the command
+     * returns. */
+    json_t *json;
+} command_call;
+
+exit_status larder_command_build(command_call *call);
+exit_status larder_command_watch(command_call *call);
+exit_status larder_command_ls(command_call *call);
+exit_status larder_command_verify(command_call *call);
+exit_status larder_command_extract(command_call *call);
+exit_status larder_command_inspect(command_call *call);
+exit_status larder_command_convert(command_call *call);
+
+/* ---- output.c ---- */
+
+/* Adds a member to the call's JSON, taking over the value. Without --json it only frees it. */
+void larder_answer(command_call *call, const char *key, json_t *value);
+
+/* Prints the call's JSON, if it has any, and empties it. */
+void larder_print_answer(command_call *call, bool ok);
+
+/* A line for people, on standard output unless that is for JSON. Users' text is made printable. */
+LARDER_PRINTF(2, 3) void larder_say(const command_call *call, const char *format, ...);
+
+/* Prints them in order, with paths as seen from the working folder. */
+void larder_report_diagnostics(command_call *call, diagnostic_list *diagnostics, const char *root);
+
+/* Reports one error and returns EXIT_BAD_INPUT. With a NULL file, the message starts with its name.
+ */
+exit_status larder_report_error(command_call *call, const char *file, const larder_error *error);
+
+/* Reports a mistake in the arguments and returns EXIT_WRONG_CALL. `command` may be NULL. */
+LARDER_PRINTF(2, 3) exit_status larder_wrong_call(const char *command, const char *format, ...);
+
+typedef struct size_text {
+    char text[24];
+} size_text;
+
+/* Such as "512 B" or "1.5 MiB". */
+size_text larder_size_text(uint64_t size);
+
+/* For build_desc. It shows only on a terminal, and only once the work has taken a while. */
+typedef struct progress_line {
+    int64_t next_time;
+    bool is_shown;
+} progress_line;
+
+void larder_progress_show(void *line, const char *stage, size_t done, size_t total);
+void larder_progress_clear(progress_line *line);
+
+/* ---- files.c ---- */
+
+/* Opens the pack, with its tables checked. Reports a failure. */
+bool larder_open_pack(command_call *call, const char *path, pack_reader *out);
+
+/* Writes `content` as `output`, which must not be the file `input`. Reports a failure. */
+exit_status larder_write_output(command_call *call, const char *input, const char *output,
+                                byte_span content);
+
+/* The same for one level of an image, in the form that the output's extension picks. */
+exit_status larder_write_image(command_call *call, const char *input, const char *output,
+                               const larder_texture_data *image, uint32_t level);

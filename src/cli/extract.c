@@ -1,0 +1,83 @@
+/* larder extract. */
+#include "cli/command.h"
+
+#include "base/error.h"
+#include "base/path.h"
+#include "blob/blob.h"
+#include "blob/texels.h"
+
+/* Asks a server, which knows the likely mistakes, why the pack doesn't serve the name. */
+static bool fail_as_a_game_would(const char *pack, const char *name, larder_error *error)
+{
+    larder_server_desc desc = {.pack = pack, .worker_count = LARDER_NO_WORKERS};
+    larder_server *server = larder_server_create(&desc, error);
+    if (server) {
+        larder_set_error(error, LARDER_ERROR_NOT_FOUND, "%s: it is not in the pack; check the name",
+                         name);
+        larder_error_of(server, larder_load(server, NULL, name), error);
+        larder_server_destroy(server);
+    }
+    return false;
+}
+
+static bool find_entry(const command_call *call, const pack_tables *tables, pack_entry *out,
+                       larder_error *error)
+{
+    const char *name = call->operands[1];
+    asset_path path;
+    if (!larder_tables_find_name(tables, name, out) &&
+        !(larder_path_resolve("", name, &path, NULL) &&
+          larder_tables_find_default(tables, path.text, out))) {
+        return fail_as_a_game_would(call->operands[0], name, error);
+    }
+    return !(out->flags & ENTRY_COLLECTION) ||
+           larder_fail(error, LARDER_ERROR_TYPE_MISMATCH,
+                       "%s: it is a %s, which has no file of its own; give a member's path", name,
+                       out->type);
+}
+
+static exit_status write_blob(command_call *call, const pack_entry *entry, byte_span blob)
+{
+    const char *pack = call->operands[0];
+    const char *output = call->operands[2];
+    uint32_t level = call->numbers[OPTION_LEVEL];
+    const blob_type *type = larder_blob_type(entry->type);
+
+    larder_error error;
+    if (type && type->content == BLOB_TEXELS) {
+        larder_texture_data image;
+        if (larder_texels_open(blob, &image, &error)) {
+            return larder_write_image(call, pack, output, &image, level);
+        }
+    } else if (level == 0) {
+        return larder_write_output(call, pack, output, blob);
+    } else {
+        larder_set_error(&error, LARDER_ERROR_NOT_FOUND, "%s has no levels; leave out --level",
+                         entry->type);
+    }
+    larder_prefix_error(&error, entry->path);
+    return larder_report_error(call, pack, &error);
+}
+
+exit_status larder_command_extract(command_call *call)
+{
+    pack_reader pack;
+    if (!larder_open_pack(call, call->operands[0], &pack)) {
+        return EXIT_BAD_INPUT;
+    }
+
+    pack_entry entry;
+    pack_blob blob;
+    larder_error error;
+    exit_status status;
+    if (find_entry(call, &pack.tables, &entry, &error) &&
+        (larder_pack_read_blob(&pack, &entry, &blob, &error) ||
+         larder_fail_in(&error, entry.path))) {
+        status = write_blob(call, &entry, blob.content);
+        larder_free(NULL, blob.owned);
+    } else {
+        status = larder_report_error(call, call->operands[0], &error);
+    }
+    larder_pack_close(&pack);
+    return status;
+}

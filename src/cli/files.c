@@ -1,0 +1,58 @@
+/* Opening and writing the files that commands name. */
+#include "cli/command.h"
+
+#include "base/error.h"
+#include "base/file.h"
+#include "base/path.h"
+#include "cli/export_image.h"
+
+bool larder_open_pack(command_call *call, const char *path, pack_reader *out)
+{
+    larder_error error;
+    larder_pack_desc desc = {.path = path, .read = true, .verify = true};
+    if (!larder_pack_open(NULL, &desc, out, &error)) {
+        larder_report_error(call, path, &error);
+        return false;
+    }
+    return true;
+}
+
+exit_status larder_write_output(command_call *call, const char *input, const char *output,
+                                byte_span content)
+{
+    file_info source = larder_os_examine(input);
+    file_info target = larder_os_examine(output);
+    if (stamp_equals(&source.stamp, &target.stamp)) {
+        return larder_wrong_call(call->name, "writing %s would replace the input", output);
+    }
+
+    larder_error error;
+    if (!larder_file_write(NULL, output, &content, 1, &error)) {
+        return larder_report_error(call, output, &error);
+    }
+    larder_answer(call, "size", json_integer((json_int_t)content.size));
+    return EXIT_DONE;
+}
+
+exit_status larder_write_image(command_call *call, const char *input, const char *output,
+                               const larder_texture_data *image, uint32_t level)
+{
+    const char *form = larder_path_extension(output);
+    if (!larder_is_image_form(form)) {
+        return larder_wrong_call(call->name,
+                                 "an image is written as .png, .rgba or .dds, not as %s", output);
+    }
+
+    larder_error error;
+    byte_buffer file = {0};
+    exit_status status;
+    if (larder_export_image(image, level, form, &file, &error)) {
+        larder_answer(call, "width", json_integer(image->levels[level].width));
+        larder_answer(call, "height", json_integer(image->levels[level].height));
+        status = larder_write_output(call, input, output, (byte_span){file.bytes, file.size});
+    } else {
+        status = larder_report_error(call, input, &error);
+    }
+    larder_buffer_free(&file);
+    return status;
+}
