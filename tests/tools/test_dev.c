@@ -4,8 +4,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define DEV TEST_SOURCE_FOLDER "/dev"
-#define INSTALL_PACKAGES TEST_SOURCE_FOLDER "/tools/install-packages"
+static const char dev[] = TEST_SOURCE_FOLDER "/dev";
+static const char installer[] = TEST_SOURCE_FOLDER "/tools/install-packages";
 
 static void assert_wrong_call(run_result result)
 {
@@ -16,20 +16,20 @@ static void assert_wrong_call(run_result result)
 
 TEST(a_wrong_call_exits_2_with_the_usage)
 {
-    assert_wrong_call(run(DEV));
-    assert_wrong_call(run(DEV, "biuld"));
-    assert_wrong_call(run(DEV, "build", "more"));
-    assert_wrong_call(run(DEV, "install"));
-    assert_wrong_call(run(DEV, "install", ""));
-    assert_wrong_call(run(DEV, "install", "--prefix"));
-    assert_wrong_call(run(DEV, "demo", "--alive"));
-    assert_wrong_call(run(DEV, "test", "a", "b"));
-    assert_wrong_call(run(DEV, "bench", "nothing_of_the_kind"));
+    assert_wrong_call(run(dev));
+    assert_wrong_call(run(dev, "biuld"));
+    assert_wrong_call(run(dev, "build", "more"));
+    assert_wrong_call(run(dev, "install"));
+    assert_wrong_call(run(dev, "install", ""));
+    assert_wrong_call(run(dev, "install", "--prefix"));
+    assert_wrong_call(run(dev, "demo", "--alive"));
+    assert_wrong_call(run(dev, "test", "a", "b"));
+    assert_wrong_call(run(dev, "bench", "nothing_of_the_kind"));
 }
 
 TEST(help_goes_to_standard_output)
 {
-    assert_contains(run_ok(DEV, "--help").out, "install PREFIX");
+    assert_contains(run_ok(dev, "--help").out, "install PREFIX");
 }
 
 static void write_program(const char *name, const char *body)
@@ -45,7 +45,7 @@ static run_result install_packages(const char *first, const char *second)
     write_text("bin/.keep", "");
     run_ok("sh", "-c", "for tool in bash env grep; do ln -sf \"$(command -v $tool)\" bin; done");
     const char *path = text_of("PATH=%s/bin", getcwd(test_bytes(4096), 4096));
-    return run_ok("env", path, INSTALL_PACKAGES, first, second);
+    return run_ok("env", path, installer, first, second);
 }
 
 TEST(only_missing_packages_are_installed_and_they_are_named_first)

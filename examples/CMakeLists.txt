@@ -1,0 +1,35 @@
+# The examples use only what an installed Larder gives: its public headers and larder:: targets.
+
+add_executable(example-loader loader/main.c)
+target_link_libraries(example-loader PRIVATE larder::larder)
+
+pkg_check_modules(PNG REQUIRED IMPORTED_TARGET libpng)
+file(GLOB painter_sources CONFIGURE_DEPENDS game/painter/*.c)
+add_executable(example-painter ${painter_sources})
+target_link_libraries(example-painter PRIVATE PkgConfig::PNG m)
+
+pkg_check_modules(SDL2 IMPORTED_TARGET sdl2>=2.0.18)
+if(NOT SDL2_FOUND)
+    message(STATUS "Skipping the example game: it needs SDL2")
+    return()
+endif()
+
+# This runs in every build. With nothing changed it cooks nothing and leaves the header untouched,
+# so nothing is compiled again.
+add_custom_target(example-pack
+    COMMAND larder::command build ${CMAKE_CURRENT_SOURCE_DIR}/game/assets
+            -o game.pack --header assets.h --cache cache
+    BYPRODUCTS game.pack assets.h
+    COMMENT "Packing the example game's assets"
+    VERBATIM)
+
+file(GLOB game_sources CONFIGURE_DEPENDS game/*.c)
+foreach(game IN ITEMS example-game example-game-live)
+    add_executable(${game} ${game_sources})
+    add_dependencies(${game} example-pack)
+    target_include_directories(${game} PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+    target_link_libraries(${game} PRIVATE PkgConfig::SDL2 PkgConfig::PNG)
+endforeach()
+target_link_libraries(example-game PRIVATE larder::larder)
+target_link_libraries(example-game-live PRIVATE larder::dev)
+target_compile_definitions(example-game-live PRIVATE LIVE)

@@ -1,0 +1,112 @@
+/* Drawing a frame from the assets' handles. */
+#include "draw.h"
+
+/* The font sheet holds ASCII from the space on. */
+enum { GLYPH_WIDTH = 8, GLYPH_HEIGHT = 10, GLYPH_ADVANCE = 6, GLYPHS_A_ROW = 16 };
+
+/* NULL until the processor in textures.c has run. SDL then draws nothing. */
+static SDL_Texture *sdl_texture(const game_state *game, larder_texture texture)
+{
+    return larder_result(game->server, game->textures, texture.handle);
+}
+
+/* The light Image covers the room, at any size that an artist gives it. */
+static SDL_Color light_at(const game_state *game, int x, int y)
+{
+    const larder_image_data *light = larder_image_get(game->server, game->light);
+    if (light->format != LARDER_FORMAT_RGBA8) {
+        return (SDL_Color){255, 255, 255, 255};
+    }
+    uint32_t column = (uint32_t)SDL_clamp(x, 0, ROOM_WIDTH - 1) * light->width / ROOM_WIDTH;
+    uint32_t row = (uint32_t)SDL_clamp(y, 0, ROOM_HEIGHT - 1) * light->height / ROOM_HEIGHT;
+    return ((const SDL_Color *)light->pixels)[row * light->width + column];
+}
+
+/* Draws a sprite with the middle of its bottom edge at x, y. */
+static void draw_sprite(const game_state *game, larder_texture sprite, int x, int y, bool mirrored)
+{
+    SDL_Texture *texture = sdl_texture(game, sprite);
+    if (!texture) {
+        return;
+    }
+    SDL_Rect place;
+    SDL_QueryTexture(texture, NULL, NULL, &place.w, &place.h);
+    place.x = x - place.w / 2;
+    place.y = y - place.h;
+
+    SDL_Color light = light_at(game, x, y - place.h / 2);
+    SDL_SetTextureColorMod(texture, light.r, light.g, light.b);
+    SDL_RenderCopyEx(game->renderer, texture, NULL, &place, 0, NULL,
+                     mirrored ? SDL_FLIP_HORIZONTAL : SDL_FLIP_NONE);
+}
+
+static void draw_text(const game_state *game, const char *text, int left, int top, SDL_Color colour)
+{
+    SDL_Texture *font = sdl_texture(game, game->font);
+    SDL_SetTextureColorMod(font, colour.r, colour.g, colour.b);
+    SDL_Rect place = {left, top, GLYPH_WIDTH, GLYPH_HEIGHT};
+    for (; *text; text++) {
+        int cell = (unsigned char)*text - ' ';
+        if (*text == '\n') {
+            place = (SDL_Rect){left, place.y + GLYPH_HEIGHT, GLYPH_WIDTH, GLYPH_HEIGHT};
+        } else if (cell >= 0 && cell <= '~' - ' ') {
+            SDL_Rect glyph = {cell % GLYPHS_A_ROW * GLYPH_WIDTH, cell / GLYPHS_A_ROW * GLYPH_HEIGHT,
+                              GLYPH_WIDTH, GLYPH_HEIGHT};
+            SDL_RenderCopy(game->renderer, font, &glyph, &place);
+            place.x += GLYPH_ADVANCE;
+        }
+    }
+}
+
+static larder_texture sprite_of(const game_state *game, const level_data *room, unsigned char cell)
+{
+    if (cell == '=') {
+        return game->shelf;
+    }
+    if (cell == '_') {
+        return game->floor;
+    }
+    /* A key that the Map lacks gives a null handle, which has no texture. */
+    return larder_texture_map_find(game->server, game->things,
+                                   cell < 128 ? room->sprites[cell] : "");
+}
+
+void draw_game(const game_state *game)
+{
+    const world_state *world = &game->world;
+    SDL_SetRenderDrawColor(game->renderer, 0, 0, 0, 255);
+    SDL_RenderClear(game->renderer);
+    SDL_RenderCopy(game->renderer, sdl_texture(game, game->wall), NULL, NULL);
+
+    const level_data *room = level_get(game->server, game->pantry);
+    for (int row = 0; row < LEVEL_ROWS; row++) {
+        for (int column = 0; column < LEVEL_COLUMNS; column++) {
+            if (!world->eaten[row][column]) {
+                draw_sprite(game, sprite_of(game, room, (unsigned char)room->cells[row][column]),
+                            column * TILE + TILE / 2, (row + 1) * TILE, false);
+            }
+        }
+    }
+
+    size_t frames = larder_texture_list_count(game->server, game->run);
+    size_t frame = frames ? (size_t)world->steps_run / 2 % frames : 0;
+    draw_sprite(game, larder_texture_list_at(game->server, game->run, frame), (int)world->x,
+                (int)world->y, world->facing < 0);
+
+    char score[64];
+    SDL_snprintf(score, sizeof score, "Eaten %d of %d", world->food_eaten, world->food_total);
+    draw_text(game, larder_text_get(game->server, game->title)->chars, 5, 4,
+              (SDL_Color){255, 226, 140, 255});
+    draw_text(game, score, 5, ROOM_HEIGHT - GLYPH_HEIGHT, (SDL_Color){255, 226, 140, 255});
+    draw_text(game, "Arrows run, space jumps", ROOM_WIDTH - 144, ROOM_HEIGHT - GLYPH_HEIGHT,
+              (SDL_Color){160, 150, 185, 255});
+}
+
+void draw_loading_bar(const game_state *game, float fraction)
+{
+    SDL_Rect bar = {ROOM_WIDTH / 4, ROOM_HEIGHT / 2, (int)(fraction * ROOM_WIDTH / 2), 4};
+    SDL_SetRenderDrawColor(game->renderer, 0, 0, 0, 255);
+    SDL_RenderClear(game->renderer);
+    SDL_SetRenderDrawColor(game->renderer, 255, 200, 61, 255);
+    SDL_RenderFillRect(game->renderer, &bar);
+}

@@ -1,0 +1,29 @@
+/* What the game holds, and how it is drawn. */
+#pragma once
+
+#include "world.h"
+
+#include <SDL.h>
+
+/* The game keeps only handles. They stay good when a file is saved, and so it needs no reloading
+ * code: it asks for the data, or the SDL_Texture, each frame. */
+typedef struct game_state {
+    larder_server *server;
+    SDL_Renderer *renderer;
+    larder_processor textures;
+
+    larder_texture wall;
+    larder_texture font;
+    larder_texture shelf;
+    larder_texture floor;
+    larder_texture_list run;
+    larder_texture_map things;
+    larder_image light;
+    larder_text title;
+    level pantry;
+
+    world_state world;
+} game_state;
+
+void draw_loading_bar(const game_state *game, float fraction);
+void draw_game(const game_state *game);
