@@ -1,0 +1,135 @@
+/* An outside program builds and runs against an installed copy that has since been moved. */
+#include "support/support.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#define GAME_FOLDER TEST_SOURCE_FOLDER "/tests/package/game"
+#define GAME_OUTPUT "be kind 5\n"
+
+static const char *prefix;
+static const char *library_folder;
+
+/* Installs Larder, and packs a small project with the installed command. */
+static void install(void)
+{
+    run_ok("cmake", "--install", TEST_BUILD_FOLDER, "--prefix", "first-place");
+    assert_int_equal(rename("first-place", "prefix"), 0);
+    prefix = text_of("%s/prefix", getcwd(test_bytes(4096), 4096));
+    library_folder = text_of("%s/%s", prefix, TEST_INSTALL_LIBDIR);
+    setenv("PKG_CONFIG_PATH", text_of("%s/pkgconfig", library_folder), 1);
+    unsetenv("PKG_CONFIG_LIBDIR");
+    unsetenv("LD_LIBRARY_PATH");
+
+    write_text("assets/game.larder", "asset Text rules = \"rules.txt\";\n"
+                                     "asset Texture hero = \"hero.png\";\n");
+    write_text("assets/rules.txt", "be kind");
+    write_solid_png("assets/hero.png", 5, 3, 0x336699ff);
+    run_ok("prefix/bin/larder", "build", "assets", "-o", "game.pack");
+}
+
+/* Leaves pkg-config with the runtime's libraries and no others. */
+static void hide_the_importers_libraries(void)
+{
+    run_ok("sh", "-c",
+           "mkdir few && cp \"$(pkg-config --variable=pcfiledir libzstd)/libzstd.pc\" few");
+    setenv("PKG_CONFIG_LIBDIR", text_of("%s/../few", prefix), 1);
+}
+
+static const char *needed_libraries(const char *program)
+{
+    return run_ok("readelf", "--dynamic", program).out;
+}
+
+static void compile(const char *compiler, const char *source, const char *package)
+{
+    run_ok("sh", "-c",
+           text_of("%s -Wall -Wextra -Werror \"$0\" $(pkg-config --cflags --libs %s) -o game",
+                   compiler, package),
+           text_of("%s/%s", GAME_FOLDER, source));
+}
+
+static void assert_game_runs_shared(void)
+{
+    assert_contains(needed_libraries("game"), "[liblarder.so.0]");
+    const char *path = text_of("LD_LIBRARY_PATH=%s", library_folder);
+    assert_string_equal(run_ok("env", path, "./game").out, GAME_OUTPUT);
+}
+
+TEST(pkg_config_links_the_shared_libraries_from_c_and_cpp)
+{
+    install();
+    compile("cc -DPROJECT", "game.c", "larder-dev");
+    assert_game_runs_shared();
+    compile("c++ -DPROJECT", "game.cpp", "larder-dev");
+    assert_game_runs_shared();
+
+    hide_the_importers_libraries();
+    compile("cc", "game.c", "larder");
+    assert_game_runs_shared();
+    compile("c++", "game.cpp", "larder");
+    assert_game_runs_shared();
+}
+
+TEST(pkg_config_links_a_wholly_static_program)
+{
+    install();
+    compile("cc -static -DPROJECT", "game.c", "--static larder-dev");
+    assert_string_equal(run_ok("./game").out, GAME_OUTPUT);
+    compile("c++ -static", "game.cpp", "--static larder");
+    assert_string_equal(run_ok("./game").out, GAME_OUTPUT);
+    assert_lacks(needed_libraries("game"), "NEEDED");
+}
+
+static run_result configure_game(const char *components)
+{
+    const char *source = GAME_FOLDER;
+    return run("cmake", "-G", "Ninja", "-S", source, "-B", "out",
+               text_of("-DCMAKE_PREFIX_PATH=%s", prefix), text_of("-DWANTED=%s", components));
+}
+
+TEST(find_package_gives_each_library_and_the_command)
+{
+    install();
+    expect_success(configure_game("dev;command"), __FILE__, __LINE__);
+    run_ok("cmake", "--build", "out");
+    assert_same_file("out/made-by-cmake.pack", "game.pack");
+
+    const char *programs[] = {"larder-c", "larder-cpp", "larder-shared-c", "larder-shared-cpp",
+                              "dev-c",    "dev-cpp",    "dev-shared-c",    "dev-shared-cpp"};
+    for (size_t i = 0; i < COUNT_OF(programs); i++) {
+        const char *program = text_of("out/%s", programs[i]);
+        assert_string_equal(run_ok(program).out, GAME_OUTPUT);
+        assert_int_equal(strstr(needed_libraries(program), "liblarder") != NULL,
+                         strstr(program, "shared") != NULL);
+    }
+}
+
+TEST(find_package_gives_the_runtime_without_the_importers_libraries)
+{
+    install();
+    hide_the_importers_libraries();
+    run_result refused = configure_game("dev");
+    assert_int_not_equal(refused.status, 0);
+    assert_contains(refused.err, "larder::dev needs libdeflate");
+
+    expect_success(configure_game(""), __FILE__, __LINE__);
+    run_ok("cmake", "--build", "out", "--target", "larder-c");
+    assert_string_equal(run_ok("out/larder-c").out, GAME_OUTPUT);
+}
+
+TEST(a_project_can_build_the_runtime_alone_as_a_subfolder)
+{
+    install();
+    hide_the_importers_libraries();
+    write_text("outer/CMakeLists.txt", "cmake_minimum_required(VERSION 3.21)\n"
+                                       "project(outer C)\n"
+                                       "set(LARDER_TOOLS OFF)\n"
+                                       "add_subdirectory(\"" TEST_SOURCE_FOLDER "\" larder)\n"
+                                       "add_executable(game \"" GAME_FOLDER "/game.c\")\n"
+                                       "target_link_libraries(game PRIVATE larder::larder)\n");
+    run_ok("cmake", "-G", "Ninja", "-S", "outer", "-B", "out");
+    run_ok("cmake", "--build", "out");
+    assert_string_equal(run_ok("out/game").out, GAME_OUTPUT);
+}
