@@ -1,0 +1,17 @@
+# The conformance suite: the tests in conformance/, run once on each real backend through its rig.
+
+file(GLOB conformance_sources CONFIGURE_DEPENDS conformance/*.c)
+add_library(gpu-conformance OBJECT ${conformance_sources})
+target_link_libraries(gpu-conformance PUBLIC test-support)
+
+# Makes the program conformance_NAME and the test conformance/NAME.
+#
+#   SOURCES    the rig, and any tests that only this backend has
+#   LIBRARIES  the backend, and what the rig calls
+function(larder_add_conformance name)
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
+    add_executable(conformance_${name} ${arg_SOURCES})
+    target_link_libraries(conformance_${name} PRIVATE gpu-conformance ${arg_LIBRARIES})
+    add_test(NAME conformance/${name} COMMAND conformance_${name})
+    set_tests_properties(conformance/${name} PROPERTIES TIMEOUT 300)
+endfunction()
