@@ -55,7 +55,7 @@ static exit_status write_blob(command_call *call, const pack_entry *entry, byte_
         larder_set_error(&error, LARDER_ERROR_NOT_FOUND, "%s has no levels; leave out --level",
                          entry->type);
     }
-    larder_prefix_error(&error, entry->path);
+    larder_prefix_error(&error, pack_entry_label(entry));
     return larder_report_error(call, pack, &error);
 }
 
@@ -72,7 +72,7 @@ exit_status larder_command_extract(command_call *call)
     exit_status status;
     if (find_entry(call, &pack.tables, &entry, &error) &&
         (larder_pack_read_blob(&pack, &entry, &blob, &error) ||
-         larder_fail_in(&error, entry.path))) {
+         larder_fail_in(&error, pack_entry_label(&entry)))) {
         status = write_blob(call, &entry, blob.content);
         larder_free(NULL, blob.owned);
     } else {

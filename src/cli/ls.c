@@ -6,8 +6,8 @@
 static json_t *entry_json(const pack_entry *entry)
 {
     return json_pack("{s:s?, s:s, s:s, s:I, s:I}", "name", entry->name[0] ? entry->name : NULL,
-                     "path", entry->path, "type", entry->type, "size", (json_int_t)entry->blob.size,
-                     "stored", (json_int_t)entry->blob.stored_size);
+                     "path", pack_entry_label(entry), "type", entry->type, "size",
+                     (json_int_t)entry->blob.size, "stored", (json_int_t)entry->blob.stored_size);
 }
 
 static bool list_entries(command_call *call, const pack_tables *tables, json_t *assets,
@@ -25,7 +25,7 @@ static bool list_entries(command_call *call, const pack_tables *tables, json_t *
             bool has_name = entry.name[0] != '\0';
             larder_say(call, "%-10s %10s %10s  %s%s%s%s", entry.type,
                        larder_size_text(entry.blob.size).text,
-                       larder_size_text(entry.blob.stored_size).text, entry.path,
+                       larder_size_text(entry.blob.stored_size).text, pack_entry_label(&entry),
                        has_name ? " (" : "", entry.name, has_name ? ")" : "");
             ++*count;
         }

@@ -18,12 +18,15 @@ typedef struct cook_options {
     uint32_t cutout; /* the least alpha, from 1 to 255, that passes the test; 0 for no cutout */
 } cook_options;
 
+typedef struct cook_inputs cook_inputs;
+
 typedef struct cook_job {
     memory_arena *arena; /* for the blob; scratch memory may come from its backing */
     thread_pool *pool;   /* may be NULL */
     simd_level simd;
     byte_span source;      /* followed by a zero */
     const char *extension; /* the source's, in lower case */
+    cook_inputs *inputs;   /* instead of those two, for a type that gathers; see inputs.h */
     cook_options options;
     bool check_only; /* find every fault that cooking would, but make no blob */
 } cook_job;
@@ -34,6 +37,9 @@ typedef struct asset_type {
     /* Part of every cache key. Raise it when the importer or the cook gives other bytes. */
     uint32_t cook_version;
 
+    /* It takes a glob, as well as one file, and makes one entry of all the matches. */
+    bool gathers;
+
     /* Whether a Folder gives this type to files with that extension. May be NULL. */
     bool (*claims)(const char *extension);
 
@@ -41,7 +47,7 @@ typedef struct asset_type {
     bool (*cook)(const cook_job *job, byte_span *blob, larder_error *error);
 } asset_type;
 
-/* The built-in types that hold one file each. NULL past the last, and for an unknown name. */
+/* The built-in types other than collections. NULL past the last, and for an unknown name. */
 const asset_type *larder_asset_type_at(size_t index);
 const asset_type *larder_asset_type(const char *name);
 

@@ -62,36 +62,58 @@ static const plan_file *keep_file(collector *state, const found_file *found)
     return file;
 }
 
-static void add_members(collector *state, const selection *chosen, plan_asset *asset)
+/* The selected files with their keys, or NULL. */
+static const plan_input *keep_inputs(collector *state, const selection *chosen)
 {
     checker *check = state->check;
     size_t count = chosen->search.found.count;
+    plan_input *inputs = keep(check, count, sizeof *inputs);
+    for (size_t i = 0; inputs && i < count; i++) {
+        const plan_file *file = keep_file(state, &chosen->search.found.items[i]);
+        if (check->has_stopped) {
+            return NULL;
+        }
+        inputs[i] = (plan_input){
+            file, larder_path_from(check, check->lasting, chosen->source->folder, file->path)};
+    }
+    return inputs;
+}
+
+static void add_members(collector *state, const selection *chosen, plan_asset *asset)
+{
+    checker *check = state->check;
+    size_t file_count = chosen->search.found.count;
+    bool is_gathered = type_gathers(chosen->type) && chosen->pattern.is_glob && file_count > 0;
+    size_t count = is_gathered ? 1 : file_count;
     const source_place *place = keep_place(check, chosen->string);
+    const plan_input *inputs = keep_inputs(state, chosen);
     plan_member *members = keep(check, count, sizeof *members);
     claim *claims = larder_checker_allocate(check, count, sizeof *claims);
-    if (!members || !claims) {
+    if (!inputs || !members || !claims) {
         return;
     }
 
     for (size_t i = 0; i < count; i++) {
-        const plan_file *file = keep_file(state, &chosen->search.found.items[i]);
         if (check->has_stopped || !checker_push(check, &state->claims, &claims[i])) {
             return;
         }
 
-        plan_entry entry = {.file = file, .place = place};
+        plan_entry entry = {.file = is_gathered ? NULL : inputs[i].file,
+                            .pattern = is_gathered ? asset->pattern : "",
+                            .inputs = &inputs[i],
+                            .input_count = is_gathered ? file_count : 1,
+                            .place = place};
         file_type type = chosen->type->member;
         if (asset->shape == SHAPE_FOLDER) {
-            type =
-                larder_type_for_file(state->types, larder_path_name(file->path), &entry.is_untyped);
+            type = larder_type_for_file(state->types, larder_path_name(inputs[i].file->path),
+                                        &entry.is_untyped);
         }
         entry.type = type.name;
         entry.cooker = type.cooker;
         entry.options = larder_attributes_for(chosen->attributes, type.name);
         entry.name = asset->shape == SHAPE_SINGLE ? asset->name : "";
 
-        members[i].key =
-            larder_path_from(check, check->lasting, chosen->source->folder, file->path);
+        members[i].key = is_gathered ? "" : inputs[i].key;
         claims[i] = (claim){.entry = entry,
                             .asset_name = asset->name,
                             .rank = claim_rank(asset->shape, check->plan->assets.count),

@@ -85,7 +85,7 @@ static bool check_placing(checker *check, const attribute *rule, const token *na
     if (!type->is_known || type->shape == SHAPE_FOLDER) {
         return true;
     }
-    if (!rule->takers[0] && type->shape == SHAPE_SINGLE) {
+    if (!rule->takers[0] && type->shape == SHAPE_SINGLE && !type_gathers(type)) {
         larder_reject(check, "misplaced-attribute", &name->place,
                       "'%s' is for a List, Map or Folder, not one file; delete it", rule->name);
         return false;

@@ -1,9 +1,12 @@
-/* Sorts claims so that those on one file are together, and settles each file on its own. */
+/* Sorts claims so that those on one file or pattern are together, and settles each on its own. */
 #include "declare/entries.h"
 
 static int compare_files(const claim *a, const claim *b)
 {
-    return a->entry.file == b->entry.file ? 0 : strcmp(a->entry.file->path, b->entry.file->path);
+    if (a->entry.file == b->entry.file) {
+        return a->entry.file ? 0 : strcmp(a->entry.pattern, b->entry.pattern);
+    }
+    return strcmp(plan_entry_path(&a->entry), plan_entry_path(&b->entry));
 }
 
 static int compare_types(const claim *a, const claim *b)
@@ -61,7 +64,9 @@ static void settle_type(project_plan *plan, claim **claims, size_t count)
         item->owner = item->entry.name[0] ? item : first_alike;
         item->entry.variant = item->asset_name;
     }
-    strongest(claims, count)->entry.variant = "";
+    if (claims[0]->entry.file) {
+        strongest(claims, count)->entry.variant = "";
+    }
     larder_sort(claims, count, sizeof(claim *), compare_variants);
 
     for (size_t i = 0; i < count; i++) {
@@ -77,7 +82,7 @@ static void settle_type(project_plan *plan, claim **claims, size_t count)
 
 static void settle_file(project_plan *plan, claim **claims, size_t count)
 {
-    strongest(claims, count)->entry.is_default = true;
+    strongest(claims, count)->entry.is_default = claims[0]->entry.file != NULL;
     for (size_t done = 0; done < count;) {
         size_t length = run_length(claims + done, count - done, compare_types);
         settle_type(plan, claims + done, length);

@@ -3,7 +3,7 @@
 
 #include "declare/checker.h"
 
-/* One declaration's wish for one file. */
+/* One declaration's wish for one file, or for the one entry that it gathers. */
 typedef struct claim {
     plan_entry entry; /* as it would be if no other declaration had the file */
     const char *asset_name;

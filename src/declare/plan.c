@@ -104,3 +104,12 @@ void larder_plan_free(project_plan *plan)
     larder_arena_free(&plan->arena);
     *plan = (project_plan){0};
 }
+
+uint64_t larder_plan_source_size(const plan_entry *entry)
+{
+    uint64_t size = 0;
+    for (size_t i = 0; i < entry->input_count; i++) {
+        size += entry->inputs[i].file->stamp.size;
+    }
+    return size;
+}

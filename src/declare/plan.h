@@ -17,10 +17,22 @@ typedef struct plan_file {
     file_stamp stamp;
 } plan_file;
 
-/* One file as one type with one set of options. Declarations that agree on all three share an
- * entry, except that each single-file declaration has its own, because an entry has one name. */
-typedef struct plan_entry {
+typedef struct plan_input {
     const plan_file *file;
+    const char *key; /* the path as it would be written in the declaring file */
+} plan_input;
+
+/* One file as one type with one set of options. Declarations that agree on all three share an
+ * entry, except that each single-file declaration has its own, because an entry has one name.
+ *
+ * A glob that is given to a type that gathers makes one entry too. That has a pattern and a name,
+ * which is its variant as well, but no file or path. */
+typedef struct plan_entry {
+    const plan_file *file;    /* NULL if it is gathered */
+    const char *pattern;      /* project-relative if it is gathered, otherwise "" */
+    const plan_input *inputs; /* just `file`, or the glob's matches in declared order */
+    size_t input_count;
+
     const char *type;
     const asset_type *cooker; /* that of Bytes for a game's own type */
     cook_options options;
@@ -34,6 +46,17 @@ typedef struct plan_entry {
     bool is_untyped; /* Bytes only because no type claimed a file of a Folder */
     const source_place *place; /* the string of its strongest declaration, or NULL if implied */
 } plan_entry;
+
+static inline const char *plan_entry_path(const plan_entry *entry)
+{
+    return entry->file ? entry->file->path : "";
+}
+
+/* What messages call it. */
+static inline const char *plan_entry_label(const plan_entry *entry)
+{
+    return entry->file ? entry->file->path : entry->pattern;
+}
 
 typedef struct plan_member {
     const char *key; /* the path as it would be written in the declaring file */
@@ -71,7 +94,7 @@ typedef struct project_plan {
      * lack what its author meant. What could be understood is here either way. */
     bool is_understood;
 
-    ARRAY(plan_entry) entries; /* by the bytes of path, then type, then variant */
+    ARRAY(plan_entry) entries; /* by the bytes of path, then pattern, type and variant */
     ARRAY(plan_asset) assets;  /* by declaring file, then line */
 } project_plan;
 
@@ -90,3 +113,6 @@ LARDER_NODISCARD bool larder_plan_project(const larder_allocator *allocator, con
                                           project_plan *out, diagnostic_list *diagnostics,
                                           larder_error *error);
 void larder_plan_free(project_plan *plan);
+
+/* The bytes in all of the entry's files when the plan was made. */
+uint64_t larder_plan_source_size(const plan_entry *entry);

@@ -263,6 +263,9 @@ static void select_path(selection *out, tree_node *node)
              "\"%s\" is a file; name a folder, or give it a type such as Bytes", written);
     } else if (node->kind != FILE_FOLDER) {
         larder_search_take(&out->search, node);
+    } else if (type_gathers(out->type)) {
+        fail(out, "not-a-file", "\"%s\" is a folder; write the glob \"%s/*\"", written,
+             as_written(out, out->pattern.path.text));
     } else if (out->type->is_known) {
         fail(out, "not-a-file",
              "\"%s\" is a folder; name a file, declare a Folder, or give a List or Map the glob "
@@ -271,7 +274,7 @@ static void select_path(selection *out, tree_node *node)
     }
 }
 
-/* A List or Map that ends up empty is a mistake. An empty Folder is not. */
+/* A glob that ends up empty is a mistake. An empty Folder is not. */
 static void fail_if_empty(selection *out)
 {
     if (out->fault || out->search.found.count > 0 || out->type->shape == SHAPE_FOLDER) {
@@ -328,7 +331,8 @@ void larder_select_files(selection *out)
     }
 
     plan_shape shape = out->type->shape;
-    bool takes_glob = shape == SHAPE_LIST || shape == SHAPE_MAP || !out->type->is_known;
+    bool takes_glob = shape == SHAPE_LIST || shape == SHAPE_MAP || type_gathers(out->type) ||
+                      !out->type->is_known;
     if (out->pattern.is_glob && !takes_glob) {
         select_despite_wildcards(out);
         return;

@@ -3,7 +3,7 @@
 
 #include "declare/constants.h"
 
-/* A type that holds one file. */
+/* A type whose asset is one entry. */
 typedef struct file_type {
     const char *name; /* lasts as long as the plan */
     const asset_type *cooker;
@@ -14,6 +14,12 @@ typedef struct declared_type {
     plan_shape shape;
     file_type member; /* zeroed for a Folder */
 } declared_type;
+
+/* Whether a glob given to the type makes one entry of all its matches. */
+static inline bool type_gathers(const declared_type *type)
+{
+    return type->shape == SHAPE_SINGLE && type->member.cooker && type->member.cooker->gathers;
+}
 
 typedef struct type_table {
     checker *check;

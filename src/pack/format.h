@@ -63,7 +63,7 @@ typedef struct entry_record {
     uint32_t flags;
     uint32_t first_link;
     uint32_t link_count;
-    uint32_t reserved;
+    uint32_t pattern; /* in the strings too */
     uint64_t offset;
     blob_facts blob;
 } entry_record;

@@ -111,6 +111,7 @@ bool larder_tables_entry(const pack_tables *tables, uint32_t index, pack_entry *
         .name = string_at(tables, record.name),
         .type = string_at(tables, record.type),
         .variant = string_at(tables, record.variant),
+        .pattern = string_at(tables, record.pattern),
         .index = index,
         .flags = record.flags,
         .first_link = record.first_link,
@@ -119,7 +120,7 @@ bool larder_tables_entry(const pack_tables *tables, uint32_t index, pack_entry *
         .blob = record.blob,
     };
     size_t link_count = tables->sections[SECTION_LINKS].size / sizeof(link_record);
-    return out->path && out->name && out->type && out->type[0] && out->variant &&
+    return out->path && out->name && out->type && out->type[0] && out->variant && out->pattern &&
            (uint64_t)record.first_link + record.link_count <= link_count;
 }
 
@@ -258,7 +259,7 @@ static uint32_t first_past(const pack_tables *tables, uint32_t low, path_bound b
 bool larder_tables_list(const pack_tables *tables, const char *folder, larder_visit_name *visit,
                         void *user)
 {
-    /* The root starts after the collections, whose path is empty. */
+    /* The root starts after the entries whose path is empty. */
     uint32_t index =
         first_past(tables, 0, (path_bound){folder, strlen(folder), folder[0] ? '/' - 1 : '\0'});
 

@@ -15,12 +15,13 @@ typedef struct pack_tables {
     uint32_t entry_count;
 } pack_tables;
 
-/* Entries are in byte order of path, then type, then variant. Absent strings are "". */
+/* Entries are in byte order of path, then pattern, type and variant. Absent strings are "". */
 typedef struct pack_entry {
     const char *path;
     const char *name;
     const char *type;
     const char *variant; /* "" for what a load of this path as this type gets */
+    const char *pattern; /* the glob of an entry that is gathered from files, which has no path */
     uint32_t index;
     uint32_t flags;
     uint32_t first_link;
@@ -28,6 +29,12 @@ typedef struct pack_entry {
     uint64_t offset;
     blob_facts blob;
 } pack_entry;
+
+/* What listings and messages call it. */
+static inline const char *pack_entry_label(const pack_entry *entry)
+{
+    return entry->path[0] ? entry->path : entry->pattern[0] ? entry->pattern : entry->name;
+}
 
 typedef struct pack_link {
     const char *key;

@@ -9,6 +9,7 @@
 static int compare_entries(const pack_entry *a, const pack_entry *b)
 {
     int order = strcmp(a->path, b->path);
+    order = order ? order : strcmp(a->pattern, b->pattern);
     order = order ? order : strcmp(a->type, b->type);
     return order ? order : strcmp(a->variant, b->variant);
 }
@@ -20,7 +21,7 @@ static bool is_findable(const pack_tables *tables, const pack_entry *entry)
         !(larder_tables_find_name(tables, entry->name, &found) && found.index == entry->index)) {
         return false;
     }
-    if (entry->flags & ENTRY_COLLECTION) {
+    if ((entry->flags & ENTRY_COLLECTION) || entry->pattern[0]) {
         return entry->name[0] && !entry->path[0];
     }
 
@@ -133,7 +134,7 @@ size_t larder_pack_verify(const pack_reader *pack,
     pack_entry entry;
     for (uint32_t i = 0; larder_tables_entry(tables, i, &entry); i++) {
         if (!(entry.flags & ENTRY_COLLECTION) && !check_blob(pack, &entry, &checked, &fault)) {
-            larder_prefix_error(&fault, entry.path);
+            larder_prefix_error(&fault, pack_entry_label(&entry));
             report(user, &fault);
             fault_count++;
         }

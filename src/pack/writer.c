@@ -92,6 +92,7 @@ static bool write_records(table_writer *writer)
         record->name = add_string(writer, entry->name);
         record->type = add_string(writer, entry->type);
         record->variant = add_string(writer, entry->variant);
+        record->pattern = entry->pattern ? add_string(writer, entry->pattern) : 0;
         record->flags = entry->flags;
         record->first_link = entry->first_link;
         record->link_count = entry->link_count;

@@ -11,13 +11,19 @@
 /* How often to start again because a file changed between the two passes. */
 enum { BUILD_ATTEMPTS = 4 };
 
+typedef struct file_fault {
+    const char *path;
+    larder_error_code code;
+    char *message;
+} file_fault;
+
 typedef struct entry_work {
     digest key;
     bool has_facts;
     bool was_cooked;
     bool has_changed;
-    larder_error_code fault_code;
-    char *fault;
+    bool has_lost_fault; /* there was no memory to keep one */
+    ARRAY(file_fault) faults;
 } entry_work;
 
 typedef struct turn_order {
@@ -47,11 +53,8 @@ typedef struct build_job {
 static kitchen_order order_for(const build_job *job, size_t index, order_kind kind)
 {
     const plan_entry *entry = &job->plan->entries.items[index];
-    kitchen_order order = {kind, entry, &job->plan->settings, entry->file->stamp, {0}};
-    if (job->work[index].has_changed) {
-        order.stamp = (file_stamp){0};
-    }
-    return order;
+    stamp_trust stamps = job->work[index].has_changed ? STAMPS_DOUBTED : STAMPS_PLANNED;
+    return (kitchen_order){kind, entry, &job->plan->settings, .stamps = stamps};
 }
 
 static void end_turn(build_job *job)
@@ -70,12 +73,31 @@ static void run_turns(build_job *job, const char *stage, void (*turn)(void *user
     larder_parallel_for(job->kitchen->pool, job->turn_count, turn, job);
 }
 
+typedef struct fault_keeper {
+    const larder_allocator *allocator;
+    entry_work *work;
+} fault_keeper;
+
+static void keep_fault(void *user, const char *path, const larder_error *fault)
+{
+    const fault_keeper *keeper = user;
+    file_fault kept = {path, fault->code,
+                       larder_print_text(keeper->allocator, "%s", fault->message)};
+    if (!kept.message || !array_push(keeper->allocator, &keeper->work->faults, kept)) {
+        larder_free(keeper->allocator, kept.message);
+        keeper->work->has_lost_fault = true;
+    }
+}
+
 static void survey_entry(void *user, size_t turn)
 {
     build_job *job = user;
     size_t index = job->turns[turn].entry;
     entry_work *work = &job->work[index];
     kitchen_order order = order_for(job, index, job->desc->pack ? ORDER_FACTS : ORDER_CHECK);
+    fault_keeper keeper = {job->kitchen->allocator, work};
+    order.more_faults = keep_fault;
+    order.user = &keeper;
 
     served_entry served;
     larder_error fault;
@@ -84,8 +106,7 @@ static void survey_entry(void *user, size_t turn)
         work->was_cooked |= served.was_cooked;
         job->blobs[index] = served.record.facts;
     } else {
-        work->fault_code = fault.code;
-        work->fault = larder_print_text(job->kitchen->allocator, "%s", fault.message);
+        keep_fault(&keeper, served.culprit, &fault);
     }
     work->has_facts = true;
     end_turn(job);
@@ -110,11 +131,24 @@ static void survey(build_job *job, bool only_unknown)
         kitchen_order order = order_for(job, i, ORDER_FACTS);
         if (!job->work[i].has_facts &&
             !(only_unknown && larder_kitchen_recall(job->kitchen, &order, &job->work[i].key))) {
-            job->turns[job->turn_count++] = (turn_order){order.stamp.size, i};
+            job->turns[job->turn_count++] = (turn_order){larder_plan_source_size(order.entry), i};
         }
     }
     larder_sort(job->turns, job->turn_count, sizeof *job->turns, compare_turns);
     run_turns(job, job->desc->pack ? "Cooking" : "Checking", survey_entry);
+}
+
+static void report_fault(const plan_entry *entry, const file_fault *fault,
+                         diagnostic_list *diagnostics)
+{
+    const char *code = larder_error_name(fault->code);
+    if (entry->place) {
+        larder_diagnose(diagnostics, LARDER_SEVERITY_ERROR, code, entry->place, "%s: %s",
+                        fault->path, fault->message);
+    } else {
+        larder_diagnose(diagnostics, LARDER_SEVERITY_ERROR, code,
+                        &(source_place){.file = fault->path}, "%s", fault->message);
+    }
 }
 
 static void report_faults(const build_job *job, diagnostic_list *diagnostics)
@@ -122,22 +156,19 @@ static void report_faults(const build_job *job, diagnostic_list *diagnostics)
     for (size_t i = 0; i < job->count; i++) {
         entry_work *work = &job->work[i];
         const plan_entry *entry = &job->plan->entries.items[i];
-        if (work->fault_code == LARDER_OK) {
-            continue;
+        for (size_t f = 0; f < work->faults.count; f++) {
+            report_fault(entry, &work->faults.items[f], diagnostics);
+            larder_free(job->kitchen->allocator, work->faults.items[f].message);
         }
+        array_free(job->kitchen->allocator, &work->faults);
 
-        const char *code = larder_error_name(work->fault_code);
-        const char *message = work->fault ? work->fault : "out of memory; free some";
-        if (entry->place) {
-            larder_diagnose(diagnostics, LARDER_SEVERITY_ERROR, code, entry->place, "%s: %s",
-                            entry->file->path, message);
-        } else {
-            larder_diagnose(diagnostics, LARDER_SEVERITY_ERROR, code,
-                            &(source_place){.file = entry->file->path}, "%s", message);
+        if (work->has_lost_fault) {
+            larder_error lost;
+            larder_set_memory_error(&lost);
+            report_fault(entry, &(file_fault){plan_entry_label(entry), lost.code, lost.message},
+                         diagnostics);
+            work->has_lost_fault = false;
         }
-        larder_free(job->kitchen->allocator, work->fault);
-        work->fault = NULL;
-        work->fault_code = LARDER_OK;
     }
 }
 
@@ -310,7 +341,7 @@ static bool run_build(build_job *job, const byte_buffer *header, build_report *r
     }
     return larder_fail(error, LARDER_ERROR_IO,
                        "%s: the file keeps changing while it is packed; build once it is saved",
-                       first_changed(job)->file->path);
+                       plan_entry_label(first_changed(job)));
 }
 
 /* Entries that share a key share one cook, and which of them did it is chance, so all count. */

@@ -1,4 +1,4 @@
-/* Collections become entries with links and no path, which sort ahead of every file. */
+/* Collections become entries with links and no path, which sort ahead of all others. */
 #include "project/contents.h"
 
 #include "base/error.h"
@@ -37,6 +37,7 @@ static void describe_collections(const project_plan *plan, uint32_t count, pack_
             .name = asset->name,
             .type = asset->type,
             .variant = asset->name,
+            .pattern = "",
             .flags = ENTRY_COLLECTION,
             .first_link = link_count,
             .link_count = (uint32_t)asset->member_count,
@@ -54,12 +55,13 @@ static void describe_files(const project_plan *plan, const blob_facts *blobs, pa
     for (size_t i = 0; i < plan->entries.count; i++) {
         const plan_entry *entry = &plan->entries.items[i];
         entries[i] = (pack_entry){
-            .path = entry->file->path,
+            .path = plan_entry_path(entry),
             .name = entry->name,
             .type = entry->type,
             .variant = entry->variant,
+            .pattern = entry->pattern,
             .flags = flags_of(entry),
-            .blob = blobs ? blobs[i] : (blob_facts){.size = entry->file->stamp.size},
+            .blob = blobs ? blobs[i] : (blob_facts){.size = larder_plan_source_size(entry)},
         };
     }
 }
@@ -105,7 +107,8 @@ digest larder_plan_digest(const project_plan *plan)
     digest result = {.high = PACK_VERSION};
     for (size_t i = 0; i < plan->entries.count; i++) {
         const plan_entry *entry = &plan->entries.items[i];
-        const char *texts[] = {entry->file->path, entry->name, entry->variant, entry->type};
+        const char *texts[] = {plan_entry_path(entry), entry->pattern, entry->name, entry->variant,
+                               entry->type};
         result.high += flags_of(entry);
         result = add_texts(result, texts, COUNT_OF(texts));
     }

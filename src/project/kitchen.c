@@ -1,26 +1,16 @@
-/* One entry, from its source file to its stored blob, through the cache. */
+/* One entry, from its source files to its stored blob, through the cache. */
 #include "project/kitchen.h"
 
 #include "base/error.h"
 #include "base/file.h"
 #include "base/path.h"
 #include "blob/blob.h"
+#include "project/inputs.h"
 
 #include <zstd.h>
 
-enum { MAX_EXTENSION_SIZE = 15 };
-
-/* A second write within one tick of the disk's clock would leave the stamp as it is, so a stamp is
- * only believed once it is older than this. A disk that gives whole seconds may give only even
- * ones.
- */
-#define FINE_TICK INT64_C(20000000)
-#define COARSE_TICK INT64_C(2500000000)
-
-typedef struct source_file {
-    byte_span content;
-    digest hash;
-} source_file;
+/* How often to cook again because one of several files changed meanwhile. */
+enum { GATHER_ATTEMPTS = 4 };
 
 static bool exclude_outputs(project_kitchen *kitchen, const kitchen_desc *desc, larder_error *error)
 {
@@ -94,22 +84,6 @@ bool larder_kitchen_plan(const project_kitchen *kitchen, project_plan *out,
     return larder_plan_project(kitchen->allocator, &desc, out, diagnostics, error);
 }
 
-char *larder_kitchen_path(const project_kitchen *kitchen, const plan_file *file)
-{
-    return larder_print_text(kitchen->allocator, "%s/%s", kitchen->root, file->disk_path);
-}
-
-/* In lower case, and zero-filled. No format has one that is too long for this. */
-static void copy_extension(const plan_entry *entry, char out[MAX_EXTENSION_SIZE + 1])
-{
-    const char *extension = larder_path_extension(entry->file->path);
-    size_t size = strlen(extension);
-    memset(out, 0, MAX_EXTENSION_SIZE + 1);
-    for (size_t i = 0; size <= MAX_EXTENSION_SIZE && i < size; i++) {
-        out[i] = (char)(extension[i] | (extension[i] >= 'A' && extension[i] <= 'Z' ? 0x20 : 0));
-    }
-}
-
 static uint32_t layout_version(const plan_entry *entry)
 {
     const blob_type *type = larder_blob_type(entry->cooker->name);
@@ -131,49 +105,19 @@ static digest key_for(const kitchen_order *order, digest source)
         .uncompressed = order->settings->uncompressed,
         .options = entry->options,
     };
-    copy_extension(entry, recipe.extension);
+    larder_source_extension(entry->inputs[0].file, recipe.extension);
 
     const char *type = entry->cooker->name;
     return larder_digest_add(larder_digest_add(source, type, strlen(type)), &recipe, sizeof recipe);
 }
 
-static digest memo_key(const plan_file *file, const file_stamp *stamp)
-{
-    digest path = larder_digest(file->disk_path, strlen(file->disk_path));
-    return larder_digest_add(path, stamp, sizeof *stamp);
-}
-
 bool larder_kitchen_recall(project_kitchen *kitchen, const kitchen_order *order, digest *key)
 {
     digest source;
-    if (!larder_memo_find(&kitchen->cache.memo, memo_key(order->entry->file, &order->stamp),
-                          &source)) {
+    if (!larder_sources_recall(kitchen, order, &source)) {
         return false;
     }
     *key = key_for(order, source);
-    return true;
-}
-
-/* The bytes that are hashed are the ones that are cooked, so a key never names another's blob. */
-static bool read_source(project_kitchen *kitchen, const plan_file *file, source_file *out,
-                        larder_error *error)
-{
-    char *path = larder_kitchen_path(kitchen, file);
-    if (!path) {
-        return larder_fail_memory(error);
-    }
-    int64_t start = larder_wall_time();
-    file_stamp stamp;
-    bool ok = larder_file_read(kitchen->allocator, path, &out->content, &stamp, error);
-    larder_free(kitchen->allocator, path);
-    if (!ok) {
-        return false;
-    }
-
-    out->hash = larder_digest(out->content.bytes, out->content.size);
-    if (stamp.changed < start - (stamp.changed % 1000000000 ? FINE_TICK : COARSE_TICK)) {
-        larder_memo_add(&kitchen->cache.memo, memo_key(file, &stamp), out->hash);
-    }
     return true;
 }
 
@@ -222,11 +166,13 @@ static bool hand_over(project_kitchen *kitchen, const kitchen_order *order, cach
     return true;
 }
 
+/* From `source`, or from `inputs` if the type gathers. Succeeds with no blob if one of those turns
+ * out to have changed. */
 static bool cook(project_kitchen *kitchen, const kitchen_order *order, const source_file *source,
-                 served_entry *out, larder_error *error)
+                 gathered_inputs *inputs, served_entry *out, larder_error *error)
 {
     char extension[MAX_EXTENSION_SIZE + 1];
-    copy_extension(order->entry, extension);
+    larder_source_extension(order->entry->inputs[0].file, extension);
     memory_arena arena;
     larder_arena_init(&arena, kitchen->allocator);
     cook_job job = {
@@ -235,6 +181,7 @@ static bool cook(project_kitchen *kitchen, const kitchen_order *order, const sou
         .simd = kitchen->simd,
         .source = source->content,
         .extension = extension,
+        .inputs = inputs ? &inputs->offered : NULL,
         .options = order->entry->options,
         .check_only = order->kind == ORDER_CHECK,
     };
@@ -242,7 +189,7 @@ static bool cook(project_kitchen *kitchen, const kitchen_order *order, const sou
     byte_span blob;
     out->record = (cache_record){0};
     bool ok = order->entry->cooker->cook(&job, &blob, error);
-    if (ok && !job.check_only) {
+    if (ok && !job.check_only && !(inputs && inputs->changed)) {
         ok = store_blob(kitchen, order, source, blob, &out->record, error);
         if (ok) {
             out->was_cooked = true;
@@ -267,24 +214,57 @@ static bool lacks_source(const kitchen_order *order, const served_entry *served)
     return order->kind == ORDER_BYTES && served->record.is_source;
 }
 
+static bool cook_gathered(gathered_inputs *inputs, served_entry *out, larder_error *error)
+{
+    for (int attempt = 0; attempt < GATHER_ATTEMPTS; attempt++) {
+        out->key = key_for(inputs->order, larder_inputs_begin(inputs));
+        bool ok = is_ready(inputs->kitchen, inputs->order, out) ||
+                  cook(inputs->kitchen, inputs->order, &(source_file){0}, inputs, out, error);
+        if (!inputs->changed) {
+            return ok;
+        }
+    }
+    out->culprit = inputs->changed->path;
+    return larder_fail(error, LARDER_ERROR_IO,
+                       "the file keeps changing while it is cooked; try again once it is saved");
+}
+
+static bool serve_gathered(project_kitchen *kitchen, const kitchen_order *order, served_entry *out,
+                           larder_error *error)
+{
+    gathered_inputs inputs;
+    bool ok =
+        larder_inputs_open(kitchen, order, &inputs, error) && cook_gathered(&inputs, out, error);
+    if (!ok) {
+        larder_inputs_report(&inputs, out, error);
+    }
+    larder_inputs_close(&inputs);
+    return ok;
+}
+
 bool larder_kitchen_serve(project_kitchen *kitchen, const kitchen_order *order, served_entry *out,
                           larder_error *error)
 {
-    *out = (served_entry){0};
+    *out = (served_entry){.culprit = plan_entry_label(order->entry)};
+    if (order->entry->cooker->gathers) {
+        return serve_gathered(kitchen, order, out, error);
+    }
+
     bool ready = larder_kitchen_recall(kitchen, order, &out->key) && is_ready(kitchen, order, out);
     if (ready && !lacks_source(order, out)) {
         return true;
     }
 
     source_file source;
-    if (!read_source(kitchen, order->entry->file, &source, error)) {
+    if (!larder_source_read(kitchen, order->entry->file, &source, error)) {
         return false;
     }
     digest key = key_for(order, source.hash);
     ready &= digest_equals(key, out->key);
     out->key = key;
 
-    bool ok = ready || is_ready(kitchen, order, out) || cook(kitchen, order, &source, out, error);
+    bool ok =
+        ready || is_ready(kitchen, order, out) || cook(kitchen, order, &source, NULL, out, error);
     if (ok && lacks_source(order, out)) {
         out->record.stored = (pack_blob){source.content, (void *)source.content.bytes};
     } else {

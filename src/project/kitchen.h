@@ -30,16 +30,28 @@ typedef enum order_kind {
     ORDER_BYTES
 } order_kind;
 
+/* The stamps by which the memo is asked for the hashes of an entry's files. */
+typedef enum stamp_trust {
+    STAMPS_PLANNED,
+    STAMPS_CURRENT,
+    STAMPS_DOUBTED /* none: the files are read */
+} stamp_trust;
+
 typedef struct kitchen_order {
     order_kind kind;
     const plan_entry *entry;
     const plan_settings *settings;
-    file_stamp stamp; /* the source's, lately */
-    digest known;     /* a key whose blob the asker has; zero for none */
+    stamp_trust stamps;
+    digest known; /* a key whose blob the asker has; zero for none */
+
+    /* Told of each file at fault after the first, which is the error. May be NULL. */
+    void (*more_faults)(void *user, const char *path, const larder_error *fault);
+    void *user;
 } kitchen_order;
 
 typedef struct served_entry {
-    digest key; /* stands for everything that went into the blob */
+    const char *culprit; /* after a failure, the path or pattern that the error is about */
+    digest key;          /* stands for everything that went into the blob */
     bool was_cooked;
     cache_record record; /* unset for ORDER_CHECK, and when `key` is the known one */
 } served_entry;
@@ -54,12 +66,9 @@ void larder_kitchen_close(project_kitchen *kitchen);
 LARDER_NODISCARD bool larder_kitchen_plan(const project_kitchen *kitchen, project_plan *out,
                                           diagnostic_list *diagnostics, larder_error *error);
 
-/* The order's key, if the memo knows the source as it is stamped. Touches no file. */
+/* The order's key, if the memo knows its files as they are stamped. Reads none of them. */
 bool larder_kitchen_recall(project_kitchen *kitchen, const kitchen_order *order, digest *key);
 
 /* For ORDER_BYTES the caller frees `out->record.stored.owned`. Errors don't name the file. */
 LARDER_NODISCARD bool larder_kitchen_serve(project_kitchen *kitchen, const kitchen_order *order,
                                            served_entry *out, larder_error *error);
-
-/* The file's absolute path, for the caller to free, or NULL. */
-LARDER_NODISCARD char *larder_kitchen_path(const project_kitchen *kitchen, const plan_file *file);

@@ -43,17 +43,11 @@ static bool cook_entry(project_source *source, const plan_entry *entry, digest k
                        source_blob *out, larder_error *error)
 {
     project_kitchen *kitchen = &source->project->kitchen;
-    char *path = larder_kitchen_path(kitchen, entry->file);
-    if (!path) {
-        return larder_fail_memory(error);
-    }
-    kitchen_order order = {ORDER_BYTES, entry, &source->plan.settings,
-                           larder_os_examine(path).stamp, known};
-    larder_free(kitchen->allocator, path);
-
+    kitchen_order order = {ORDER_BYTES, entry, &source->plan.settings, STAMPS_CURRENT,
+                           .known = known};
     served_entry served;
     if (!larder_kitchen_serve(kitchen, &order, &served, error)) {
-        return false;
+        return larder_fail_in(error, served.culprit);
     }
     out->stamp = served.key;
     const cache_record *record = &served.record;
@@ -64,7 +58,17 @@ static bool cook_entry(project_source *source, const plan_entry *entry, digest k
     bool ok = larder_blob_decode(kitchen->allocator, kitchen->codec, &record->facts,
                                  record->stored.content, &out->whole, error);
     larder_free(kitchen->allocator, record->stored.owned);
-    return ok;
+    return ok || larder_fail_in(error, plan_entry_label(entry));
+}
+
+static bool is_being_saved(folder_watcher *watcher, const plan_entry *entry)
+{
+    for (size_t i = 0; i < entry->input_count; i++) {
+        if (larder_watcher_is_busy(watcher, entry->inputs[i].file->disk_path)) {
+            return true;
+        }
+    }
+    return false;
 }
 
 static bool read_entry(asset_source *base, const source_request *request, source_blob *out,
@@ -77,12 +81,11 @@ static bool read_entry(asset_source *base, const source_request *request, source
 
     /* What was read may be half of a save. The watcher will say when it is whole. */
     folder_watcher *watcher = source->project->watcher;
-    if (watcher && !digest_is_zero(request->known) &&
-        larder_watcher_is_busy(watcher, entry->file->disk_path)) {
+    if (watcher && !digest_is_zero(request->known) && is_being_saved(watcher, entry)) {
         out->is_unchanged = true;
         return true;
     }
-    return ok || larder_fail_in(error, entry->file->path);
+    return ok;
 }
 
 static asset_source *reopen(asset_source *base, larder_error *error);
@@ -178,7 +181,19 @@ static asset_source *reopen(asset_source *base, larder_error *error)
     return (asset_source *)open_source(((project_source *)base)->project, error);
 }
 
-/* A link, or a name that is not in NFC, gives a file a path other than the disk's. */
+static bool has_saved_input(const plan_entry *entry, const hash_map *saved)
+{
+    for (size_t i = 0; i < entry->input_count; i++) {
+        const char *path = entry->inputs[i].file->disk_path;
+        if (larder_map_find(saved, path, strlen(path))) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* The server knows a gathered entry by its name. A link, or a name that is not in NFC, gives a file
+ * a path other than the disk's. */
 static void post_other_paths(mounted_project *project, const watch_report *report)
 {
     const larder_allocator *allocator = &project->services->allocator;
@@ -192,10 +207,12 @@ static void post_other_paths(mounted_project *project, const watch_report *repor
     project_source *source =
         (project_source *)larder_private_source(project->server, project->mount);
     for (size_t i = 0; source && i < source->plan.entries.count; i++) {
-        const plan_file *file = source->plan.entries.items[i].file;
-        if (file->path != file->disk_path && strcmp(file->path, file->disk_path) != 0 &&
-            (!is_complete || larder_map_find(&saved, file->disk_path, strlen(file->disk_path)))) {
-            larder_private_post_path(project->server, file->path);
+        const plan_entry *entry = &source->plan.entries.items[i];
+        const plan_file *file = entry->file;
+        bool is_posted =
+            file && (file->path == file->disk_path || strcmp(file->path, file->disk_path) == 0);
+        if (!is_posted && (!is_complete || has_saved_input(entry, &saved))) {
+            larder_private_post_path(project->server, file ? file->path : entry->name);
         }
     }
     source_release((asset_source *)source);

@@ -206,9 +206,8 @@ void larder_attempt_run(asset_revision *revision)
     larder_error fault;
     bool ok = read_blob(revision, &fault);
     if (ok && !revision->blob.is_unchanged) {
-        const pack_entry *entry = &revision->entry;
         ok = (depend_on_links(revision, &fault) && call_loader(revision, &fault)) ||
-             larder_fail_in(&fault, entry->path[0] ? entry->path : entry->name);
+             larder_fail_in(&fault, pack_entry_label(&revision->entry));
     }
     finish_with_source(revision);
 

@@ -30,7 +30,7 @@ static inline asset_request request_for(const char *type, const char *name, cons
 /* Asks for exactly an entry's asset, from whichever mount serves it. */
 static inline asset_request request_for_entry(const pack_entry *entry)
 {
-    if (entry->flags & ENTRY_COLLECTION) {
+    if (!entry->path[0]) {
         return request_for(entry->type, entry->name, NULL);
     }
     bool is_open_to_loaders = (entry->flags & ENTRY_UNTYPED) && (entry->flags & ENTRY_DEFAULT);

@@ -38,7 +38,7 @@ static bool read_entry(asset_source *base, const source_request *request, source
     }
 
     if (!ok) {
-        larder_prefix_error(error, entry->path);
+        larder_prefix_error(error, pack_entry_label(entry));
         return larder_fail_in(error, label_of(&source->desc));
     }
     return true;

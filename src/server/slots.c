@@ -63,7 +63,7 @@ asset_slot *larder_slot_at(const larder_server *server, uint32_t index)
     return larder_slot_of(server, page_of(server, index)->slots[index % PAGE_SLOTS].handle);
 }
 
-/* A collection has no path, and its variant is its name. */
+/* A collection or a gathered asset has no path, and its variant is its name. */
 static const char *hashed_text(const asset_key *key)
 {
     return key->path[0] ? key->path : key->variant;

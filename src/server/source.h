@@ -108,7 +108,8 @@ LARDER_API bool larder_private_attach_watcher(larder_server *server, larder_moun
                                               larder_error *error);
 
 /* What a watcher tells the next update: the mount's new source, whose reference this takes over;
- * that one file has changed; or that the mount could not be opened again. */
+ * that the file at a path, or one that an asset of that name is gathered from, has changed; or that
+ * the mount could not be opened again. */
 LARDER_API void larder_private_post_source(larder_server *server, larder_mount mount,
                                            asset_source *source);
 LARDER_API void larder_private_post_path(larder_server *server, const char *path);

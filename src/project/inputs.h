@@ -1,0 +1,44 @@
+/* An entry's source files: their hashes, which the memo mostly knows, and their bytes. */
+#pragma once
+
+#include "cook/inputs.h"
+#include "project/kitchen.h"
+
+enum { MAX_EXTENSION_SIZE = 15 };
+
+typedef struct source_file {
+    byte_span content;
+    digest hash;
+} source_file;
+
+/* In lower case, and zero-filled. No format has one that is too long for this. */
+void larder_source_extension(const plan_file *file, char out[MAX_EXTENSION_SIZE + 1]);
+
+/* Reads and hashes a file, and tells the memo. The caller frees `out->content.bytes`. */
+LARDER_NODISCARD bool larder_source_read(project_kitchen *kitchen, const plan_file *file,
+                                         source_file *out, larder_error *error);
+
+/* What stands for the order's files in its key, if the memo knows them all. Reads none. */
+bool larder_sources_recall(project_kitchen *kitchen, const kitchen_order *order, digest *out);
+
+/* The files of an entry whose type gathers, while it is served. Must not be moved. */
+typedef struct gathered_inputs {
+    cook_inputs offered;
+    project_kitchen *kitchen;
+    const kitchen_order *order;
+    struct input_state *states;
+    os_mutex mutex;
+    const plan_file *changed; /* a file whose bytes, when read, were not those that were hashed */
+} gathered_inputs;
+
+/* Learns every file's hash, and blames those that cannot be read. Close it either way. */
+LARDER_NODISCARD bool larder_inputs_open(project_kitchen *kitchen, const kitchen_order *order,
+                                         gathered_inputs *out, larder_error *error);
+void larder_inputs_close(gathered_inputs *inputs);
+
+/* Forgets faults and changes before a try at cooking, and gives what larder_sources_recall would
+ * for the files as they were last read. */
+digest larder_inputs_begin(gathered_inputs *inputs);
+
+/* After a failure, makes the first blamed input the culprit, and tells the order of the rest. */
+void larder_inputs_report(const gathered_inputs *inputs, served_entry *served, larder_error *error);
