@@ -47,14 +47,14 @@ static bool open_image(byte_span blob, void *view, larder_error *error)
 
 static bool open_texture(byte_span blob, void *view, larder_error *error)
 {
-    return larder_texels_open(blob, view, error);
+    return larder_texels_open_view(blob, view, error);
 }
 
 static const blob_type types[] = {
     {"Text", 0, BLOB_OPAQUE, sizeof(larder_text_data), open_text},
     {"Bytes", 0, BLOB_OPAQUE, sizeof(larder_bytes_data), open_bytes},
     {"Image", 1, BLOB_TEXELS, sizeof(larder_image_data), open_image},
-    {"Texture", 1, BLOB_TEXELS, sizeof(larder_texture_data), open_texture},
+    {"Texture", 1, BLOB_TEXELS, sizeof(texels_view), open_texture},
 };
 
 const blob_type *larder_blob_type(const char *name)

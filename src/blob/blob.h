@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/reader.h"
+#include "blob/texels.h"
 
 #include <larder/types.h>
 
@@ -11,6 +12,7 @@ typedef union blob_view {
     larder_bytes_data bytes;
     larder_image_data image;
     larder_texture_data texture;
+    texels_view texels;
 } blob_view;
 
 /* What a blob is made of, for code that serves several types alike. */

@@ -7,7 +7,12 @@
 
 #include <inttypes.h>
 
-enum { FLAG_SRGB = 1, FLAG_PREMULTIPLIED = 2, KNOWN_FLAGS = FLAG_SRGB | FLAG_PREMULTIPLIED };
+enum {
+    FLAG_SRGB = 1,
+    FLAG_PREMULTIPLIED = 2,
+    FLAG_EXACT = 4,
+    KNOWN_FLAGS = FLAG_SRGB | FLAG_PREMULTIPLIED | FLAG_EXACT
+};
 
 typedef struct texels_header {
     uint32_t width;
@@ -23,10 +28,32 @@ typedef struct texels_header {
 
 static_assert(sizeof(texels_header) == TEXELS_HEADER_SIZE, "the header has no hidden padding");
 
+void larder_texels_add_exact(texels_view *view)
+{
+    view->exact = view->texture;
+    view->exact.format = LARDER_FORMAT_RGBA8;
+    view->texture.exact = &view->exact;
+}
+
+void larder_texels_place(texels_view *view, const uint8_t *blob)
+{
+    const uint8_t *levels = blob + TEXELS_HEADER_SIZE;
+    larder_texture_place(&view->texture, levels);
+    if (view->texture.exact) {
+        larder_texture_place(&view->exact, levels + larder_texture_size(&view->texture));
+    }
+}
+
+static uint64_t size_after_header(const larder_texture_data *texture)
+{
+    return larder_texture_size(texture) +
+           (texture->exact ? larder_texture_size(texture->exact) : 0);
+}
+
 bool larder_texels_blob_size(const larder_texture_data *texture, uint64_t *size,
                              larder_error *error)
 {
-    *size = TEXELS_HEADER_SIZE + larder_texture_size(texture);
+    *size = TEXELS_HEADER_SIZE + size_after_header(texture);
     if (*size > MAX_FILE_SIZE) {
         return larder_fail(error, LARDER_ERROR_LIMIT,
                            "%" PRIu32 " by %" PRIu32 " pixels of %s pass the limit of 4 GiB for "
@@ -48,7 +75,8 @@ void larder_texels_write_header(const larder_texture_data *texture, uint8_t *blo
         .filter = (uint8_t)texture->filter,
         .wrap = (uint8_t)texture->wrap,
         .flags = (uint8_t)((texture->srgb ? FLAG_SRGB : 0) |
-                           (texture->premultiplied ? FLAG_PREMULTIPLIED : 0)),
+                           (texture->premultiplied ? FLAG_PREMULTIPLIED : 0) |
+                           (texture->exact ? FLAG_EXACT : 0)),
     };
     memcpy(blob, &header, sizeof header);
 }
@@ -68,7 +96,8 @@ static bool check_header(const texels_header *header, larder_error *error)
                            "build the pack again");
     }
     if (!larder_format_info(header->format) || header->filter > LARDER_FILTER_TRILINEAR ||
-        header->wrap > LARDER_WRAP_MIRROR || (header->flags & ~KNOWN_FLAGS) || header->zero) {
+        header->wrap > LARDER_WRAP_MIRROR || (header->flags & ~KNOWN_FLAGS) || header->zero ||
+        ((header->flags & FLAG_EXACT) && !is_block_format(header->format))) {
         return larder_fail(error, LARDER_ERROR_UNSUPPORTED,
                            "the stored pixels use a format or setting that this Larder does not "
                            "know; update Larder or build the pack again");
@@ -76,7 +105,7 @@ static bool check_header(const texels_header *header, larder_error *error)
     return true;
 }
 
-bool larder_texels_open(byte_span blob, larder_texture_data *out, larder_error *error)
+bool larder_texels_open_view(byte_span blob, texels_view *out, larder_error *error)
 {
     reader in = reader_over(blob);
     texels_header header;
@@ -85,7 +114,7 @@ bool larder_texels_open(byte_span blob, larder_texture_data *out, larder_error *
         return false;
     }
 
-    *out = (larder_texture_data){
+    out->texture = (larder_texture_data){
         .width = header.width,
         .height = header.height,
         .layer_count = header.layer_count,
@@ -96,13 +125,28 @@ bool larder_texels_open(byte_span blob, larder_texture_data *out, larder_error *
         .srgb = (header.flags & FLAG_SRGB) != 0,
         .premultiplied = (header.flags & FLAG_PREMULTIPLIED) != 0,
     };
-    uint64_t size = larder_texture_size(out);
+    if (header.flags & FLAG_EXACT) {
+        larder_texels_add_exact(out);
+    }
+
+    uint64_t size = size_after_header(&out->texture);
     if (size != reader_left(&in)) {
         return larder_fail(error, LARDER_ERROR_DAMAGED,
                            "the stored pixels take %zu bytes where their header asks for %" PRIu64
                            "; build the pack again",
                            reader_left(&in), size);
     }
-    larder_texture_place(out, read_bytes(&in, size));
+    larder_texels_place(out, blob.bytes);
+    return true;
+}
+
+bool larder_texels_open(byte_span blob, larder_texture_data *out, larder_error *error)
+{
+    texels_view view;
+    if (!larder_texels_open_view(blob, &view, error)) {
+        return false;
+    }
+    *out = view.texture;
+    out->exact = NULL;
     return true;
 }

@@ -16,6 +16,12 @@ typedef struct cook_options {
     uint32_t raw;
     uint32_t mips;
     uint32_t cutout; /* the least alpha, from 1 to 255, that passes the test; 0 for no cutout */
+
+    uint32_t compress; /* the larder_format that is asked for, or 0 */
+    uint32_t normal;
+    uint32_t premultiply;
+    uint32_t max_size; /* of the longer side; 0 for no limit */
+    uint32_t exact;    /* store the pixels beside the blocks that are made from them */
 } cook_options;
 
 typedef struct cook_inputs cook_inputs;

@@ -1,181 +1,267 @@
-/* An image file to an Image or Texture blob: which format it gets, and filling in its levels. */
+/* Following a recipe, a layer at a time: plain pixels for each level, and then their blocks. */
 #include "cook/texture.h"
 
 #include "base/error.h"
-#include "blob/texels.h"
-#include "import/image/image.h"
+#include "cook/texture_recipe.h"
 #include "pixels/compress.h"
 #include "pixels/convert.h"
 #include "pixels/mips.h"
+#include "pixels/resample.h"
 
-enum {
-    SMALLEST_COMPRESSED_SIDE = 128,
-    BC3_ALPHA_ERROR = 19 /* half the widest step between a block's eight alphas */
-};
+/* How far a cutout's alphas are kept from its threshold before they are compressed. It is no strict
+ * bound on the encoders' error, which in BC3 reaches 24 on noise. */
+enum { CUTOUT_MARGIN = 32 };
 
-typedef struct texels_cook {
+typedef struct layer_cook {
     const cook_job *job;
-    memory_arena scratch;       /* freed before the blob goes on to be compressed */
-    larder_texture_data source; /* one level of one layer */
-    larder_texture_data target;
-    uint8_t *out; /* where the target's levels go */
-} texels_cook;
+    const texels_recipe *recipe;
+    memory_arena scratch; /* freed after each layer */
+    uint32_t layer;
+} layer_cook;
 
-static bool has_more_than_8_bits(larder_format format)
+static size_t layer_size(const larder_texture_data *texture, uint32_t level)
 {
-    return format == LARDER_FORMAT_RGBA16 || format == LARDER_FORMAT_RGBA16F ||
-           format == LARDER_FORMAT_RGBA32F;
+    return (size_t)larder_format_size(texture->format, texture->levels[level].width,
+                                      texture->levels[level].height);
 }
 
-static larder_texture_data one_level_like(const larder_texture_data *source, larder_format format)
+/* The target's bytes are the blob's, and so may be written. */
+static uint8_t *layer_bytes(const larder_texture_data *texture, uint32_t level, uint32_t layer)
 {
-    return (larder_texture_data){.width = source->width,
-                                 .height = source->height,
-                                 .layer_count = 1,
-                                 .level_count = 1,
-                                 .format = format};
+    return (uint8_t *)texture->levels[level].bytes + layer * layer_size(texture, level);
 }
 
-static bool plan_image(texels_cook *cook, larder_error *error)
+/* Gives a plane bytes of its own. */
+static bool allocate_plane(layer_cook *cook, pixel_plane *plane, larder_error *error)
 {
-    (void)error;
-    bool deep = has_more_than_8_bits(cook->source.format);
-    cook->target =
-        one_level_like(&cook->source, deep ? LARDER_FORMAT_RGBA32F : LARDER_FORMAT_RGBA8);
-    return true;
+    plane->bytes = larder_allocate(&cook->scratch.allocator,
+                                   larder_format_size(plane->format, plane->width, plane->height));
+    return plane->bytes || larder_fail_memory(error);
 }
 
-static bool fill_image(texels_cook *cook, larder_error *error)
+static pixel_plane plane_for_level(const layer_cook *cook, uint32_t level, larder_format format)
 {
-    if (cook->target.format == LARDER_FORMAT_RGBA32F) {
-        return larder_texture_decode_floats(&cook->source, 0, 0, (float *)(void *)cook->out, error);
+    const larder_texture_level *target = &cook->recipe->target.texture.levels[level];
+    return (pixel_plane){format, target->width, target->height, NULL};
+}
+
+/* The decoder maps the 255 values from -1 to 1 onto the range from 0 to 1. */
+static void restore_sign(float *samples, size_t pixel_count, size_t channel_count)
+{
+    for (size_t i = 0; i < pixel_count * 4; i++) {
+        if (i % 4 < channel_count) {
+            samples[i] = (float)((int)(samples[i] * 254 + 0.5F) - 127) / 127;
+        }
     }
-    return larder_texture_decode(&cook->source, 0, 0, cook->out, error);
 }
 
-static bool narrow_source(texels_cook *cook, larder_error *error)
+/* A level of the source, with any blocks decoded. */
+static bool read_level(layer_cook *cook, uint32_t level, pixel_plane *out, larder_error *error)
 {
-    if (cook->source.format == LARDER_FORMAT_RGBA8) {
+    const larder_texture_data *source = &cook->recipe->source;
+    *out = (pixel_plane){source->format, source->levels[level].width, source->levels[level].height,
+                         layer_bytes(source, level, cook->layer)};
+    if (!is_block_format(source->format)) {
         return true;
     }
 
-    larder_texture_data narrow = one_level_like(&cook->source, LARDER_FORMAT_RGBA8);
-    uint8_t *pixels = larder_allocate(&cook->scratch.allocator, larder_texture_size(&narrow));
-    if (!pixels) {
-        return larder_fail_memory(error);
-    }
-    if (!larder_texture_decode(&cook->source, 0, 0, pixels, error)) {
+    bool as_floats = is_float_format(source->format) || cook->recipe->keeps_sign;
+    out->format = as_floats ? LARDER_FORMAT_RGBA32F : LARDER_FORMAT_RGBA8;
+    if (!allocate_plane(cook, out, error)) {
         return false;
     }
-    larder_texture_place(&narrow, pixels);
-    cook->source = narrow;
+    void *pixels = (void *)out->bytes;
+    if (!as_floats) {
+        return larder_texture_decode(source, level, cook->layer, pixels, error);
+    }
+    if (!larder_texture_decode_floats(source, level, cook->layer, pixels, error)) {
+        return false;
+    }
+    if (cook->recipe->keeps_sign) {
+        restore_sign(pixels, (size_t)out->width * out->height,
+                     source->format == LARDER_FORMAT_BC5_SIGNED ? 2 : 1);
+    }
     return true;
 }
 
-static bool is_opaque(const larder_texture_level *level)
+/* Leaves `plane` at a level's size in the recipe's plain format, with new bytes if any differ. */
+static bool convert(layer_cook *cook, uint32_t level, resample_options options, pixel_plane *plane,
+                    larder_error *error)
 {
-    const uint8_t *row = level->bytes;
-    for (uint32_t y = 0; y < level->height; y++, row += (size_t)level->width * 4) {
-        uint32_t common_bits = UINT32_MAX;
-        for (size_t x = 0; x < level->width; x++) {
-            uint32_t pixel;
-            memcpy(&pixel, row + x * 4, sizeof pixel);
-            common_bits &= pixel;
-        }
-        if (common_bits >> 24 != UINT8_MAX) {
+    pixel_plane made = plane_for_level(cook, level, cook->recipe->plain_format);
+    if (made.format == plane->format && made.width == plane->width &&
+        made.height == plane->height && !options.premultiply && !options.normalise) {
+        return true;
+    }
+    if (!allocate_plane(cook, &made, error)) {
+        return false;
+    }
+    options.srgb = cook->recipe->source.srgb;
+    options.by_alpha = cook->recipe->by_alpha;
+    larder_resample(cook->job->pool, *plane, options, made);
+    *plane = made;
+    return true;
+}
+
+/* Channels that the blocks lack are left as a GPU would sample them, so one shader serves both. */
+static void store_exact(larder_format format, pixel_plane plane, uint8_t *exact)
+{
+    size_t size = (size_t)plane.width * plane.height * 4;
+    memcpy(exact, plane.bytes, size);
+    size_t held = format == LARDER_FORMAT_BC4 ? 1 : format == LARDER_FORMAT_BC5 ? 2 : 4;
+    for (size_t i = 0; held < 4 && i < size; i += 4) {
+        memset(exact + i + held, 0, 3 - held);
+        exact[i + 3] = UINT8_MAX;
+    }
+}
+
+static void store_level(const layer_cook *cook, uint32_t level, pixel_plane plane)
+{
+    const larder_texture_data *target = &cook->recipe->target.texture;
+    uint8_t *out = layer_bytes(target, level, cook->layer);
+    if (level < cook->recipe->kept_level_count) {
+        return;
+    }
+    if (!is_block_format(target->format)) {
+        memcpy(out, plane.bytes, layer_size(target, level));
+        return;
+    }
+
+    bool alpha_hides = target->srgb && !target->premultiplied;
+    (alpha_hides ? larder_compress_blocks : larder_compress_data_blocks)(
+        target->format, plane.bytes, plane.width, plane.height, cook->job->simd, cook->job->pool,
+        out);
+    if (target->exact) {
+        store_exact(target->format, plane, layer_bytes(target->exact, level, cook->layer));
+    }
+}
+
+static bool convert_and_store(layer_cook *cook, uint32_t level, resample_options options,
+                              pixel_plane plane, larder_error *error)
+{
+    options.premultiply = cook->recipe->premultiplies;
+    if (!convert(cook, level, options, &plane, error)) {
+        return false;
+    }
+    store_level(cook, level, plane);
+    return true;
+}
+
+/* Whether a normal map's blue is 0 throughout, as where it was saved with two channels. */
+static bool lacks_blue(pixel_plane plane)
+{
+    static const uint8_t zero[sizeof(float)] = {0};
+    size_t sample_size = larder_format_info(plane.format)->block_size / 4;
+    const uint8_t *blue = (const uint8_t *)plane.bytes + 2 * sample_size;
+    for (size_t i = 0; i < (size_t)plane.width * plane.height; i++) {
+        if (memcmp(blue + i * 4 * sample_size, zero, sample_size) != 0) {
             return false;
         }
     }
     return true;
 }
 
-static bool suits_blocks(uint32_t side)
+/* For HDR and normal maps. Each level comes from the unrounded floats of the one before. */
+static bool make_float_levels(layer_cook *cook, pixel_plane plane, larder_error *error)
 {
-    return side >= SMALLEST_COMPRESSED_SIDE && (side & (side - 1)) == 0;
-}
-
-static bool plan_texture(texels_cook *cook, larder_error *error)
-{
-    const cook_options *options = &cook->job->options;
-    bool keeps_16_bits = options->raw && cook->source.format == LARDER_FORMAT_RGBA16;
-    if (!keeps_16_bits && !narrow_source(cook, error)) {
+    const larder_texture_data *target = &cook->recipe->target.texture;
+    bool is_normal = cook->job->options.normal;
+    bool is_resized = plane.width != target->width || plane.height != target->height;
+    bool lacks_z = is_normal && lacks_blue(plane);
+    resample_options first = {.lacks_z = lacks_z && is_resized,
+                              .normalise = is_normal && is_resized};
+    if (!convert_and_store(cook, 0, first, plane, error)) {
         return false;
     }
 
-    larder_texture_data *target = &cook->target;
-    *target = one_level_like(&cook->source, cook->source.format);
-    target->filter = (larder_filter)options->filter;
-    target->wrap = (larder_wrap)options->wrap;
-    target->srgb = !options->raw;
-
-    bool compressed = !options->raw && !options->lossless && suits_blocks(target->width) &&
-                      suits_blocks(target->height);
-    if (compressed) {
-        target->format = is_opaque(&cook->source.levels[0]) ? LARDER_FORMAT_BC1 : LARDER_FORMAT_BC3;
-    }
-    if (compressed || options->mips || target->filter == LARDER_FILTER_TRILINEAR) {
-        target->level_count = larder_full_level_count(target->width, target->height);
+    for (uint32_t level = 1; level < target->level_count; level++) {
+        pixel_plane smaller = plane_for_level(cook, level, LARDER_FORMAT_RGBA32F);
+        if (!allocate_plane(cook, &smaller, error)) {
+            return false;
+        }
+        resample_options options = {.srgb = cook->recipe->source.srgb,
+                                    .by_alpha = cook->recipe->by_alpha,
+                                    .lacks_z = lacks_z && level == 1};
+        larder_resample(cook->job->pool, plane, options, smaller);
+        plane = smaller;
+        if (!convert_and_store(cook, level, (resample_options){.normalise = is_normal}, plane,
+                               error)) {
+            return false;
+        }
     }
     return true;
 }
 
-/* `plain` is the target as it is before compression, with only its first level made. */
-static bool fill_blocks(texels_cook *cook, const larder_texture_data *plain, larder_error *error)
+static bool make_integer_levels(layer_cook *cook, pixel_plane plane, larder_error *error)
 {
-    const cook_job *job = cook->job;
+    const texels_recipe *recipe = cook->recipe;
+    const larder_texture_data *target = &recipe->target.texture;
+    if (!convert(cook, 0, (resample_options){0}, &plane, error) ||
+        !convert_and_store(cook, 0, (resample_options){0}, plane, error)) {
+        return false;
+    }
+    if (target->level_count == 1) {
+        return true;
+    }
+
+    larder_texture_data straight = *target;
+    straight.layer_count = 1;
+    straight.format = plane.format;
+    straight.premultiplied = recipe->source.premultiplied;
+    straight.levels[0].bytes = plane.bytes;
     uint8_t *mips = larder_allocate(&cook->scratch.allocator,
-                                    larder_texture_size(plain) - plain->levels[0].size);
+                                    larder_texture_size(&straight) - layer_size(&straight, 0));
     if (!mips) {
         return larder_fail_memory(error);
     }
-    mip_options options = {.cutout = job->options.cutout, .cutout_margin = BC3_ALPHA_ERROR};
-    if (!larder_make_mips(job->arena->backing, job->pool, plain, options, mips, error)) {
+    mip_options options = {.cutout = cook->job->options.cutout,
+                           .cutout_margin = is_block_format(target->format) ? CUTOUT_MARGIN : 0,
+                           .premultiply = recipe->premultiplies};
+    if (!larder_make_mips(cook->scratch.backing, cook->job->pool, &straight, options, mips,
+                          error)) {
         return false;
     }
 
-    const uint8_t *pixels = plain->levels[0].bytes;
-    uint8_t *blocks = cook->out;
-    for (uint32_t index = 0; index < plain->level_count; index++) {
-        const larder_texture_level *level = &cook->target.levels[index];
-        larder_compress_blocks(cook->target.format, pixels, level->width, level->height, job->simd,
-                               job->pool, blocks);
-        blocks += level->size;
-        pixels = index == 0 ? mips : pixels + (size_t)level->width * level->height * 4;
+    for (uint32_t level = 1; level < target->level_count; level++) {
+        plane = plane_for_level(cook, level, straight.format);
+        plane.bytes = mips;
+        store_level(cook, level, plane);
+        mips += layer_size(&straight, level);
     }
     return true;
 }
 
-static bool fill_texture(texels_cook *cook, larder_error *error)
+static bool cook_layer(layer_cook *cook, larder_error *error)
 {
-    larder_texture_data plain = cook->source;
-    plain.level_count = cook->target.level_count;
-    plain.srgb = cook->target.srgb;
-    if (cook->target.format != plain.format) {
-        return fill_blocks(cook, &plain, error);
+    const texels_recipe *recipe = cook->recipe;
+    const larder_texture_data *target = &recipe->target.texture;
+    for (uint32_t level = 0; level < recipe->kept_level_count; level++) {
+        memcpy(layer_bytes(target, level, cook->layer),
+               layer_bytes(&recipe->source, level, cook->layer), layer_size(target, level));
+    }
+    if (recipe->kept_level_count == target->level_count) {
+        return true;
     }
 
-    const cook_job *job = cook->job;
-    memcpy(cook->out, plain.levels[0].bytes, plain.levels[0].size);
-    return larder_make_mips(job->arena->backing, job->pool, &plain,
-                            (mip_options){.cutout = job->options.cutout},
-                            cook->out + plain.levels[0].size, error);
+    pixel_plane plane;
+    if (recipe->source.level_count == 1) {
+        bool in_floats = cook->job->options.normal || is_float_format(recipe->plain_format);
+        return read_level(cook, 0, &plane, error) &&
+               (in_floats ? make_float_levels : make_integer_levels)(cook, plane, error);
+    }
+    for (uint32_t level = 0; level < target->level_count; level++) {
+        if (!read_level(cook, level, &plane, error) ||
+            !convert_and_store(cook, level, (resample_options){0}, plane, error)) {
+            return false;
+        }
+    }
+    return true;
 }
 
-typedef bool cook_step(texels_cook *cook, larder_error *error);
-
-static bool import_and_cook(texels_cook *cook, cook_step *plan, cook_step *fill, byte_span *blob,
-                            larder_error *error)
+static bool follow(const cook_job *job, texels_recipe *recipe, byte_span *blob, larder_error *error)
 {
-    const cook_job *job = cook->job;
-    source_image image;
-    if (!larder_import_image(&cook->scratch, job->source, job->extension, job->simd, &image,
-                             error)) {
-        return false;
-    }
-    cook->source = image.texels;
-
     uint64_t size;
-    if (!plan(cook, error) || !larder_texels_blob_size(&cook->target, &size, error)) {
+    if (!larder_texels_blob_size(&recipe->target.texture, &size, error)) {
         return false;
     }
     if (job->check_only) {
@@ -189,29 +275,55 @@ static bool import_and_cook(texels_cook *cook, cook_step *plan, cook_step *fill,
     }
     bytes[size] = 0;
     *blob = (byte_span){bytes, (size_t)size};
+    larder_texels_write_header(&recipe->target.texture, bytes);
+    larder_texels_place(&recipe->target, bytes);
 
-    larder_texels_write_header(&cook->target, bytes);
-    cook->out = bytes + TEXELS_HEADER_SIZE;
-    larder_texture_place(&cook->target, cook->out);
-    return fill(cook, error);
-}
-
-static bool cook_texels(const cook_job *job, cook_step *plan, cook_step *fill, byte_span *blob,
-                        larder_error *error)
-{
-    texels_cook cook = {.job = job};
+    layer_cook cook = {.job = job, .recipe = recipe};
     larder_arena_init(&cook.scratch, job->arena->backing);
-    bool cooked = import_and_cook(&cook, plan, fill, blob, error);
-    larder_arena_free(&cook.scratch);
-    return cooked;
+    bool ok = true;
+    for (; ok && cook.layer < recipe->target.texture.layer_count; cook.layer++) {
+        ok = cook_layer(&cook, error);
+        larder_arena_free(&cook.scratch);
+    }
+    return ok;
 }
 
-bool larder_cook_image(const cook_job *job, byte_span *blob, larder_error *error)
+bool larder_cook_texels(const cook_job *job, const larder_texture_data *source, bool is_prepared,
+                        byte_span *blob, larder_error *error)
 {
-    return cook_texels(job, plan_image, fill_image, blob, error);
+    texels_recipe recipe;
+    return larder_texture_recipe(job, source, is_prepared, &recipe, error) &&
+           follow(job, &recipe, blob, error);
+}
+
+bool larder_is_prepared(const source_image *image)
+{
+    return strcmp(image->format_name, "DDS") == 0 || strcmp(image->format_name, "KTX2") == 0;
 }
 
 bool larder_cook_texture(const cook_job *job, byte_span *blob, larder_error *error)
 {
-    return cook_texels(job, plan_texture, fill_texture, blob, error);
+    memory_arena scratch;
+    larder_arena_init(&scratch, job->arena->backing);
+    source_image image;
+    bool ok =
+        larder_import_image(&scratch, job->source, job->extension, job->simd, &image, error) &&
+        larder_cook_texels(job, &image.texels, larder_is_prepared(&image), blob, error);
+    larder_arena_free(&scratch);
+    return ok;
+}
+
+bool larder_cook_image(const cook_job *job, byte_span *blob, larder_error *error)
+{
+    memory_arena scratch;
+    larder_arena_init(&scratch, job->arena->backing);
+    source_image image;
+    bool ok = larder_import_image(&scratch, job->source, job->extension, job->simd, &image, error);
+    if (ok) {
+        texels_recipe recipe;
+        larder_image_recipe(&job->options, &image.texels, &recipe);
+        ok = follow(job, &recipe, blob, error);
+    }
+    larder_arena_free(&scratch);
+    return ok;
 }

@@ -21,9 +21,9 @@ static bool cook_text(const cook_job *job, byte_span *blob, larder_error *error)
 static const asset_type types[] = {
     {.name = "Text", .cook_version = 1, .cook = cook_text},
     {.name = "Bytes", .cook_version = 1, .cook = cook_bytes},
-    {.name = "Image", .cook_version = 1, .cook = larder_cook_image},
+    {.name = "Image", .cook_version = 2, .cook = larder_cook_image},
     {.name = "Texture",
-     .cook_version = 1,
+     .cook_version = 2,
      .claims = larder_is_image_extension,
      .cook = larder_cook_texture},
 };

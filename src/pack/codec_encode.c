@@ -56,17 +56,17 @@ static uint16_t row_length_of(const larder_texture_level *level, const format_in
     return (uint16_t)((level->width - 1) / format->block_side + 1);
 }
 
-/* The header is a piece of its own, so that a reader can learn where the pixels must go first. */
-static bool add_texel_pieces(blob_encoding *encoding, byte_span blob,
-                             const larder_texture_data *texture)
+static pixel_filter no_filter_for(const larder_texture_data *texture)
+{
+    const format_info *format = larder_format_info(texture->format);
+    return (pixel_filter){0, (uint8_t)format->block_size, row_length_of(texture->levels, format)};
+}
+
+static bool add_level_pieces(blob_encoding *encoding, const larder_texture_data *texture)
 {
     const format_info *format = larder_format_info(texture->format);
     const larder_texture_level *levels = texture->levels;
-    pixel_filter filter = {0, (uint8_t)format->block_size, row_length_of(levels, format)};
-    if (!add_pieces(encoding, (byte_span){blob.bytes, TEXELS_HEADER_SIZE}, filter)) {
-        return false;
-    }
-
+    pixel_filter filter = no_filter_for(texture);
     codec_worker *worker = larder_codec_borrow(encoding->contexts);
     if (!worker) {
         return false;
@@ -75,26 +75,36 @@ static bool add_texel_pieces(blob_encoding *encoding, byte_span blob,
                                      format->block_side > 1, &filter);
     larder_codec_return(worker);
 
-    for (size_t at = TEXELS_HEADER_SIZE; done && at < blob.size; levels++) {
+    for (size_t left = (size_t)larder_texture_size(texture); done && left > 0; levels++) {
         size_t size = levels->size;
         if (size < LEAST_OWN_PIECE) {
-            size = blob.size - at;
+            size = left;
             filter.steps &= (uint8_t)~PREDICT_PLANES;
         }
         filter.row_length = row_length_of(levels, format);
-        done = add_pieces(encoding, (byte_span){blob.bytes + at, size}, filter);
-        at += size;
+        done = add_pieces(encoding, (byte_span){levels->bytes, size}, filter);
+        left -= size;
     }
     return done;
+}
+
+/* The header is a piece of its own, so that a reader can learn where the pixels must go first. */
+static bool add_texel_pieces(blob_encoding *encoding, byte_span blob,
+                             const larder_texture_data *texture)
+{
+    return add_pieces(encoding, (byte_span){blob.bytes, TEXELS_HEADER_SIZE},
+                      no_filter_for(texture)) &&
+           add_level_pieces(encoding, texture) &&
+           (!texture->exact || add_level_pieces(encoding, texture->exact));
 }
 
 static bool cut_into_pieces(blob_encoding *encoding, const char *type, byte_span blob)
 {
     const blob_type *layout = type ? larder_blob_type(type) : NULL;
-    larder_texture_data texture;
-    if (layout && layout->content == BLOB_TEXELS && larder_texels_open(blob, &texture, NULL)) {
+    texels_view view;
+    if (layout && layout->content == BLOB_TEXELS && larder_texels_open_view(blob, &view, NULL)) {
         encoding->codec = CODEC_PIXELS;
-        return add_texel_pieces(encoding, blob, &texture);
+        return add_texel_pieces(encoding, blob, &view.texture);
     }
     encoding->codec = CODEC_ZSTD;
     return add_pieces(encoding, blob, (pixel_filter){0});

@@ -14,6 +14,17 @@ typedef struct format_info {
 /* NULL for NONE and for a value that is no format. */
 const format_info *larder_format_info(uint32_t format);
 
+static inline bool is_block_format(uint32_t format)
+{
+    return format >= LARDER_FORMAT_BC1 && format <= LARDER_FORMAT_BC7;
+}
+
+static inline bool is_float_format(larder_format format)
+{
+    return format == LARDER_FORMAT_RGBA16F || format == LARDER_FORMAT_RGBA32F ||
+           format == LARDER_FORMAT_BC6H || format == LARDER_FORMAT_BC6H_SIGNED;
+}
+
 static inline uint32_t level_side(uint32_t side, uint32_t level)
 {
     return side >> level ? side >> level : 1;

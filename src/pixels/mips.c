@@ -16,6 +16,7 @@ enum {
 
 typedef struct mip_chain {
     const larder_texture_data *texture;
+    bool by_alpha; /* alpha weights the colour */
     srgb_tables srgb;
     wide_level levels[LARDER_MAX_LEVELS]; /* the first has no texels; it is widened as it is read */
 } mip_chain;
@@ -145,7 +146,7 @@ static void reduce_row(const mip_pass *pass, uint32_t y)
     const wide_level *source = &pass->chain->levels[pass->level - 1];
     const wide_level *level = &pass->chain->levels[pass->level];
     wide_texel *out = level->texels + (size_t)y * level->width;
-    bool by_alpha = pass->chain->texture->srgb;
+    bool by_alpha = pass->chain->by_alpha;
     filter_taps down = taps_for(source->height, y);
 
     for (uint32_t start = 0; start < level->width; start += RUN_LENGTH) {
@@ -213,6 +214,18 @@ static void fill_clear_row(const mip_pass *pass, uint32_t y)
     }
 }
 
+static void premultiply_row(const mip_pass *pass, uint32_t y)
+{
+    const wide_level *level = &pass->chain->levels[pass->level];
+    wide_texel *texels = level->texels + (size_t)y * level->width;
+    for (uint32_t x = 0; x < level->width; x++) {
+        uint16_t *channels = texels[x].channels;
+        for (int c = 0; c < ALPHA; c++) {
+            channels[c] = divide_rounded((uint64_t)channels[c] * channels[ALPHA], UINT16_MAX);
+        }
+    }
+}
+
 static void write_row(const mip_pass *pass, uint32_t y)
 {
     const mip_chain *chain = pass->chain;
@@ -265,6 +278,9 @@ static void write_levels(const mip_chain *chain, thread_pool *pool, mip_options 
             size_t wanted = (size_t)((passing * area_of(level) + area / 2) / area);
             larder_keep_coverage(level, wanted, options);
         }
+        if (options.premultiply) {
+            run_pass(pool, (mip_pass){.chain = chain, .level = index, .row = premultiply_row});
+        }
         run_pass(pool, (mip_pass){.chain = chain, .level = index, .row = write_row, .out = mips});
         mips += larder_format_size(chain->texture->format, level->width, level->height);
     }
@@ -282,7 +298,11 @@ bool larder_make_mips(const larder_allocator *allocator, thread_pool *pool,
 
     /* Clear texels are filled from the very last level, even if fewer are wanted. */
     uint32_t level_count = larder_full_level_count(texture->width, texture->height);
-    mip_chain chain = {.texture = texture, .levels = {{texture->width, texture->height, NULL}}};
+    mip_chain chain = {
+        .texture = texture,
+        .by_alpha = (texture->srgb || options.premultiply) && !texture->premultiplied,
+        .levels = {{texture->width, texture->height, NULL}},
+    };
     uint64_t total = 0;
     for (uint32_t index = 1; index < level_count; index++) {
         chain.levels[index].width = level_side(texture->width, index);
@@ -301,7 +321,7 @@ bool larder_make_mips(const larder_allocator *allocator, thread_pool *pool,
         next += area_of(&chain.levels[index]);
         run_pass(pool, (mip_pass){.chain = &chain, .level = index, .row = reduce_row});
     }
-    for (uint32_t index = level_count - 2; texture->srgb && index > 0; index--) {
+    for (uint32_t index = level_count - 2; chain.by_alpha && index > 0; index--) {
         run_pass(pool, (mip_pass){.chain = &chain, .level = index, .row = fill_clear_row});
     }
     write_levels(&chain, pool, options, mips);
