@@ -110,7 +110,9 @@ static bool update_assets(game_state *game)
             (void)fprintf(stderr, "%s\n", event->message);
             continue;
         }
-        printf("Reloaded %s\n", larder_path_of(game->server, event->asset));
+        /* A List or Map has no path, and reloads along with its members. */
+        const char *path = larder_path_of(game->server, event->asset);
+        printf("Reloaded %s\n", *path ? path : larder_type_of(game->server, event->asset));
         changed = true;
         if (larder_is_same(event->asset, game->pantry.handle)) {
             world_start(&game->world, level_get(game->server, game->pantry));

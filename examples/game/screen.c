@@ -2,6 +2,7 @@
 #include "screen.h"
 
 #include <png.h>
+#include <stdio.h>
 
 enum { ZOOM = 3 };
 
@@ -42,8 +43,13 @@ bool screen_save_picture(const game_screen *screen, const char *path)
                        .width = (png_uint_32)screen->picture->w,
                        .height = (png_uint_32)screen->picture->h,
                        .format = PNG_FORMAT_RGBA};
-    if (!png_image_write_to_file(&image, path, 0, screen->picture->pixels, 0, NULL)) {
-        (void)fprintf(stderr, "%s: %s\n", path, image.message);
+
+    /* Written beside its place and renamed, so that a viewer never sees half a picture. */
+    char part[4096];
+    SDL_snprintf(part, sizeof part, "%s.part", path);
+    if (!png_image_write_to_file(&image, part, 0, screen->picture->pixels, 0, NULL) ||
+        rename(part, path) != 0) {
+        perror(path);
         return false;
     }
     printf("There is no display, so a frame is saved in %s\n", path);

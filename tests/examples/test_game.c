@@ -120,7 +120,8 @@ TEST(the_live_game_shows_a_saved_sprite_text_and_level_and_outlives_a_faulty_one
     frame = save_as(game, "art/things/cheese.png");
     assert_int_equal(count_pixels(frame, top_cheese_area, is_green), TILE * TILE);
 
-    write_text("assets/levels/pantry.lvl", "|short|\n");
+    write_text("new", "|short|\n");
+    assert_int_equal(rename("new", "assets/levels/pantry.lvl"), 0);
     await_line(game, "line 1: this row does not fit");
 
     /* The font's L is 11 dots. */
