@@ -27,14 +27,18 @@ static bool starts_with(const char *text, const char *start)
     return strncmp(text, start, strlen(start)) == 0;
 }
 
+static size_t count_word(const word_list *list, const char *word)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < list->count; i++) {
+        count += strcmp(list->words[i], word) == 0;
+    }
+    return count;
+}
+
 static bool has_word(const word_list *list, const char *word)
 {
-    for (size_t i = 0; i < list->count; i++) {
-        if (strcmp(list->words[i], word) == 0) {
-            return true;
-        }
-    }
-    return false;
+    return count_word(list, word) > 0;
 }
 
 /* The paths that match a pattern, a line each. */
@@ -95,7 +99,7 @@ TEST(every_external_symbol_in_the_archives_starts_with_larder)
     }
 }
 
-TEST(each_function_marked_for_export_is_in_one_shared_library_and_nothing_else_is)
+TEST(the_shared_libraries_export_what_the_installed_headers_declare_once_each)
 {
     const char *exports = "";
     word_list *shared = libraries("so");
@@ -103,22 +107,26 @@ TEST(each_function_marked_for_export_is_in_one_shared_library_and_nothing_else_i
         exports = text_of("%s%s", exports, defined_symbols("--dynamic", shared->words[i]));
     }
     word_list *exported = split(exports, "\n");
-    word_list *marked =
-        split(text_of("%s%s", marked_functions(TEST_SOURCE_FOLDER "/include/larder/*.h"),
-                      marked_functions(TEST_SOURCE_FOLDER "/src/server/*.h")),
-              "\n");
 
+    run_ok("cmake", "--install", TEST_BUILD_FOLDER, "--prefix", "prefix");
+    word_list *declared = split(marked_functions("prefix/include/larder/*.h"), "\n");
+    for (size_t i = 0; i < declared->count; i++) {
+        if (!has_word(exported, declared->words[i])) {
+            fail_msg("%s is declared but not exported", declared->words[i]);
+        }
+    }
+
+    /* A few functions are exported only for Larder's other libraries. */
+    word_list *internal = split(marked_functions(TEST_SOURCE_FOLDER "/src/*/*.h"), "\n");
     for (size_t i = 0; i < exported->count; i++) {
-        if (!has_word(marked, exported->words[i])) {
-            fail_msg("%s is exported but not marked LARDER_API", exported->words[i]);
+        const char *name = exported->words[i];
+        if (!has_word(declared, name) && !has_word(internal, name)) {
+            fail_msg("%s is exported, but no installed header marks it LARDER_API", name);
+        }
+        if (count_word(exported, name) > 1) {
+            fail_msg("%s is exported by two libraries", name);
         }
     }
-    for (size_t i = 0; i < marked->count; i++) {
-        if (!has_word(exported, marked->words[i])) {
-            fail_msg("%s is declared but not exported", marked->words[i]);
-        }
-    }
-    assert_int_equal(exported->count, marked->count);
 }
 
 TEST(the_shared_dev_library_uses_the_runtimes_server_and_has_none_of_its_own)
