@@ -18,6 +18,12 @@ static memory_arena arena;
 static const char *scratch;
 static struct CMUnitTest tests[256];
 static size_t test_count;
+static void (*test_ending)(void);
+
+void at_test_end(void (*function)(void))
+{
+    test_ending = function;
+}
 
 memory_arena *test_arena(void)
 {
@@ -64,6 +70,10 @@ static int remove_item(const char *path, const struct stat *status, int kind, st
 static int leave_scratch(void **state)
 {
     (void)state;
+    if (test_ending) {
+        test_ending();
+        test_ending = NULL;
+    }
     int status = chdir("/") | nftw(scratch, remove_item, 16, FTW_DEPTH | FTW_PHYS);
     larder_arena_free(&arena);
     return status;

@@ -23,6 +23,9 @@
 
 void register_test(const char *name, CMUnitTestFunction function);
 
+/* Has the function called when the test ends, even by failing. A test can have one. */
+void at_test_end(void (*function)(void));
+
 /* Memory that is freed when the test ends. For the test's own thread. */
 memory_arena *test_arena(void);
 void *test_bytes(size_t size);

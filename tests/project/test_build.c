@@ -1,0 +1,330 @@
+/* Building: what is cooked, what is kept, and that the pack never depends on either. */
+#include "support/serving.h"
+
+#include "base/os.h"
+#include "project/build.h"
+
+#include <locale.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static const char declarations[] = "asset Text rules = \"rules.txt\";\n"
+                                   "asset Map<Texture> art = \"art/*.png\";\n"
+                                   "asset Bytes noise = \"noise.bin\";\n";
+
+static void write_project(void)
+{
+    write_text("p/game.larder", declarations);
+    write_text("p/rules.txt", text_of("%900s", "rules"));
+    write_bytes("p/noise.bin", random_bytes(1, 4000), 4000);
+    write_png("p/art/wall.png", 128, 128, random_bytes(2, 128 * 128 * 4));
+    write_solid_png("p/art/dot.png", 30, 30, 0x804020FF);
+}
+
+static const char *build(void)
+{
+    return larder_ok("build", "p", "-o", "game.pack", "--json").out;
+}
+
+/* Builds, expecting so many entries to be cooked, and compares the pack with a clean one. */
+static void expect_build(int cooked, int cached)
+{
+    assert_contains(build(), text_of("\"cooked\": %d, \"cached\": %d,", cooked, cached));
+    run_ok("rm", "-rf", "clean");
+    larder_ok("build", "p", "-o", "clean/game.pack", "--cache", "clean/cache", "-j", "1");
+    assert_same_file("game.pack", "clean/game.pack");
+}
+
+/* A file's stamp is believed only once it is a little old. */
+static void let_stamps_age(void)
+{
+    usleep(30000);
+}
+
+TEST(b1_each_edit_cooks_only_its_entries_and_equals_a_clean_build)
+{
+    write_project();
+    expect_build(4, 0);
+    expect_build(0, 4);
+
+    write_solid_png("p/art/dot.png", 30, 30, 0x00FF00FF);
+    expect_build(1, 3);
+    write_solid_png("p/art/new.png", 8, 8, 0x0000FFFF);
+    expect_build(1, 4);
+    run_ok("mv", "p/art/new.png", "p/art/moved.png");
+    expect_build(0, 5);
+    unlink("p/art/moved.png");
+    expect_build(0, 4);
+
+    write_text("p/more.larder", "[Lossless] asset Texture wall = \"art/wall.png\";");
+    expect_build(1, 4);
+    write_text("p/more.larder", "[Lossless] asset Texture renamed = \"art/wall.png\";");
+    expect_build(0, 5);
+    write_text("p/more.larder", "asset List<Texture> run = \"art/*.png\";");
+    expect_build(0, 4);
+    write_text("p/more.larder", "asset List<Texture> run = \"art/d*.png\";");
+    expect_build(0, 4);
+    write_text("p/more.larder", "settings { compression = None; }");
+    expect_build(4, 0);
+    unlink("p/more.larder");
+    expect_build(0, 4);
+}
+
+TEST(b1_a_new_importer_version_cooks_that_type_again)
+{
+    write_project();
+    build();
+    project_kitchen kitchen;
+    project_plan plan;
+    diagnostic_list diagnostics;
+    larder_diagnostics_init(&diagnostics, NULL);
+    assert_true(larder_kitchen_open(NULL, &(kitchen_desc){.root = "p"}, &kitchen, NULL));
+    assert_true(larder_kitchen_plan(&kitchen, &plan, &diagnostics, NULL));
+
+    asset_type newer = *larder_asset_type("Texture");
+    newer.cook_version++;
+    for (size_t i = 0; i < plan.entries.count; i++) {
+        if (strcmp(plan.entries.items[i].type, "Texture") == 0) {
+            plan.entries.items[i].cooker = &newer;
+        }
+    }
+    build_report report;
+    assert_true(larder_build(&kitchen, &plan, &(build_desc){.pack = "newer.pack"}, &report,
+                             &diagnostics, NULL));
+    assert_int_equal(report.cooked, 2);
+    assert_same_file("game.pack", "newer.pack");
+
+    larder_plan_free(&plan);
+    larder_diagnostics_free(&diagnostics);
+    larder_kitchen_close(&kitchen);
+}
+
+TEST(an_unchanged_build_touches_neither_pack_nor_header)
+{
+    write_project();
+    larder_ok("build", "p", "-o", "game.pack", "--header", "keys.h");
+    file_stamp pack = larder_os_examine("game.pack").stamp;
+    file_stamp header = larder_os_examine("keys.h").stamp;
+    assert_contains(larder_ok("build", "p", "-o", "game.pack", "--header", "keys.h").out,
+                    "unchanged");
+    file_stamp now = larder_os_examine("game.pack").stamp;
+    assert_true(stamp_equals(&pack, &now));
+
+    write_solid_png("p/art/dot.png", 9, 9, 0);
+    larder_ok("build", "p", "-o", "game.pack", "--header", "keys.h");
+    now = larder_os_examine("keys.h").stamp;
+    assert_true(stamp_equals(&header, &now));
+
+    unlink("keys.h");
+    larder_ok("build", "p", "-o", "game.pack", "--header", "keys.h");
+    assert_contains(read_text("keys.h"), "ASSET_RULES");
+}
+
+TEST(a_pack_that_was_deleted_or_damaged_is_written_again)
+{
+    write_project();
+    build();
+    unlink("game.pack");
+    expect_build(0, 4);
+    let_stamps_age();
+    write_bytes("game.pack", test_bytes(read_file("game.pack").size), read_file("game.pack").size);
+    expect_build(0, 4);
+}
+
+TEST(the_bytes_are_the_same_in_any_folder_and_on_any_number_of_threads)
+{
+    write_project();
+    write_png("p/art/large.png", 512, 512, random_bytes(3, 512 * 512 * 4));
+    run_ok("cp", "-r", "p", "another place");
+    larder_ok("build", "p", "-o", "one.pack", "-j1");
+    larder_ok("build", "another place", "-o", "many.pack", "--jobs=7");
+    assert_same_file("one.pack", "many.pack");
+}
+
+TEST(equal_files_all_count_as_cooked_and_are_stored_once)
+{
+    for (int i = 0; i < 20; i++) {
+        write_bytes(text_of("p/%d.bin", i), random_bytes(1, 10000), 10000);
+    }
+    expect_build(20, 0);
+    assert_in_range(read_file("game.pack").size, 10000, 15000);
+}
+
+TEST(b2_a_failed_build_exits_1_and_leaves_the_last_outputs)
+{
+    write_project();
+    larder_ok("build", "p", "-o", "out/game.pack", "--header", "out/keys.h");
+    run_ok("cp", "-r", "out", "good");
+
+    const char *faults[][2] = {{"p/art/broken.png", "not a picture"},
+                               {"p/more.larder", "asset Text gone = \"gone.txt\";"},
+                               {"p/more.larder", "asset asset asset"}};
+    write_text("p/rules.txt", "changed");
+    for (size_t i = 0; i < COUNT_OF(faults); i++) {
+        write_text(faults[i][0], faults[i][1]);
+        assert_int_equal(
+            larder("build", "p", "-o", "out/game.pack", "--header", "out/keys.h").status, 1);
+        unlink(faults[i][0]);
+    }
+    run_result unwritable = larder("build", "p", "-o", "out/game.pack", "--header", "out/keys.h/x");
+    assert_int_equal(unwritable.status, 1);
+    assert_contains(unwritable.err, "out/keys.h/x: error: ");
+    run_ok("diff", "-r", "out", "good");
+}
+
+TEST(a_full_disk_leaves_the_last_pack)
+{
+    write_project();
+    build();
+    run_ok("cp", "game.pack", "good.pack");
+    write_bytes("p/noise.bin", random_bytes(5, 100000), 100000);
+    run_result full = run(
+        "sh", "-c", "trap '' XFSZ; ulimit -f 40; exec \"$0\" build p -o game.pack", TEST_COMMAND);
+    assert_int_equal(full.status, 1);
+    assert_contains(full.err, "game.pack: error: cannot write it");
+    assert_same_file("game.pack", "good.pack");
+    assert_string_equal(run_ok("ls", "-A").out, "game.pack\ngood.pack\np\n");
+}
+
+TEST(b6_an_edit_that_keeps_the_size_and_time_is_seen)
+{
+    write_text("p/a.txt", "old");
+    run_ok("touch", "-d", "2020-01-01", "p/a.txt");
+    let_stamps_age();
+    build();
+    write_text("p/a.txt", "new");
+    run_ok("touch", "-d", "2020-01-01", "p/a.txt");
+    expect_build(1, 0);
+}
+
+static void edit_once_cooked(void *user, const char *stage, size_t done, size_t total)
+{
+    if (strcmp(stage, "Cooking") == 0 && done == total && ++*(int *)user == 1) {
+        write_text("p/a.txt", "rewritten");
+    }
+}
+
+TEST(b6_a_file_rewritten_during_the_build_is_packed_as_it_ends_up)
+{
+    write_text("p/a.txt", "first");
+    project_kitchen kitchen;
+    project_plan plan;
+    diagnostic_list diagnostics;
+    larder_diagnostics_init(&diagnostics, NULL);
+    assert_true(larder_kitchen_open(NULL, &(kitchen_desc){.root = "p"}, &kitchen, NULL));
+    assert_true(larder_kitchen_plan(&kitchen, &plan, &diagnostics, NULL));
+
+    int passes = 0;
+    build_desc desc = {.pack = "game.pack", .progress = edit_once_cooked, .user = &passes};
+    build_report report;
+    assert_true(larder_build(&kitchen, &plan, &desc, &report, &diagnostics, NULL));
+    larder_ok("verify", "game.pack");
+    larder_ok("extract", "game.pack", "a.txt", "out.txt");
+    assert_string_equal(read_text("out.txt"), "rewritten");
+
+    larder_plan_free(&plan);
+    larder_diagnostics_free(&diagnostics);
+    larder_kitchen_close(&kitchen);
+}
+
+TEST(b8_a_damaged_cache_is_cooked_around)
+{
+    const char *harms[] = {
+        "truncate -s -1 \"$0\"", "printf 1234 | dd of=\"$0\" seek=20 bs=1 conv=notrunc",
+        "test $(wc -c <\"$0\") -lt 99 || printf 12 | dd of=\"$0\" seek=90 bs=1 conv=notrunc"};
+    const int cooked[] = {4, 4, 3};
+    write_project();
+    let_stamps_age();
+    build();
+    for (size_t i = 0; i < COUNT_OF(harms); i++) {
+        run_ok("find", "p/.larder-cache", "-type", "f", "-name", "[0-9a-f]*", "-exec", "sh", "-c",
+               harms[i], "{}", ";");
+        unlink("game.pack");
+        expect_build(cooked[i], 4 - cooked[i]);
+    }
+}
+
+TEST(b8_builds_that_share_a_cache_and_a_pack_at_once_agree)
+{
+    write_project();
+    run_ok("sh", "-c",
+           "for n in a b a b; do \"$0\" build p -o $n.pack & ids=\"$ids $!\"; done;"
+           "for id in $ids; do wait $id || exit 1; done",
+           TEST_COMMAND);
+    expect_build(0, 4);
+    assert_same_file("a.pack", "game.pack");
+    assert_same_file("b.pack", "game.pack");
+}
+
+TEST(a_cache_that_cannot_be_written_is_a_warning)
+{
+    write_project();
+    build();
+    write_text("file", "");
+    run_result result = larder_ok("build", "p", "-o", "other.pack", "--cache", "file/cache");
+    assert_contains(result.err, "warning: the cache ");
+    assert_same_file("other.pack", "game.pack");
+}
+
+TEST(b9_outputs_and_cache_inside_the_project_are_never_packed)
+{
+    write_text("p/a.txt", "a");
+    write_text("p/game.larder", "asset Folder all = \".\";");
+    for (int round = 0; round < 3; round++) {
+        run_result result = larder_ok("build", "p", "-o", "p/out/game.pack", "--header",
+                                      "./p/../p/keys.h", "--cache", "p/cache");
+        assert_contains(result.out, round ? "1 asset (0 cooked, 1 cached)" : "1 asset (1 cooked");
+    }
+}
+
+TEST(an_output_cannot_replace_what_the_project_needs)
+{
+    write_project();
+    const char *outputs[] = {"p/game.larder", "p/rules.txt", "p/art", "/dev/null"};
+    for (size_t i = 0; i < COUNT_OF(outputs); i++) {
+        assert_int_equal(larder("build", "p", "-o", outputs[i]).status, 1);
+    }
+    assert_int_equal(larder("build", "p", "-o", "same", "--header", "same").status, 1);
+    assert_int_equal(larder("build", "p", "-o", "game.pack", "--cache", ".").status, 1);
+    assert_string_equal(read_text("p/game.larder"), declarations);
+    assert_contains(read_text("p/rules.txt"), "rules");
+    assert_string_equal(run_ok("ls", "-A").out, "p\n");
+}
+
+TEST(n6_git_status_is_clean_after_a_build)
+{
+    write_project();
+    run_ok("git", "-C", "p", "init", "-q");
+    run_ok("git", "-C", "p", "add", ".");
+    const char *before = run_ok("git", "-C", "p", "status", "--porcelain").out;
+    build();
+    larder_ok("build", "p", "-o", "game.pack", "--cache", "p/elsewhere");
+    assert_true(file_exists("p/.larder-cache/blobs"));
+    assert_string_equal(run_ok("git", "-C", "p", "status", "--porcelain").out, before);
+}
+
+TEST(n9_a_decimal_comma_locale_changes_nothing)
+{
+    write_png("p/leaf.png", 32, 32, random_bytes(4, 32 * 32 * 4));
+    write_text("p/game.larder", "[Mips, Cutout(0.75)] asset Texture leaf = \"leaf.png\";");
+    larder_server *server = start_server((larder_server_desc){0});
+    build();
+    larder_mount mount = larder_mount_pack(server, &(larder_pack_desc){.path = "game.pack"}, NULL);
+    larder_handle leaf = larder_load(server, NULL, "leaf");
+    larder_pin packed = larder_pin_current(server, leaf);
+    larder_unmount(server, mount, NULL);
+
+    run_ok("localedef", "-i", "de_DE", "-f", "ISO-8859-1", "./comma");
+    setenv("LOCPATH", ".", 1);
+    assert_non_null(setlocale(LC_NUMERIC, "comma"));
+    assert_string_equal(text_of("%.1f", 0.5), "0,5");
+    assert_true(larder_mount_project(server, &(larder_project_desc){"p", "fresh", false, 0}, NULL));
+    finish_reload(server, leaf);
+    (void)setlocale(LC_NUMERIC, "C");
+
+    const larder_texture_data *before = packed.data;
+    const larder_texture_data *after = larder_get(server, leaf);
+    assert_ptr_not_equal(before, after);
+    assert_memory_equal(before->levels[1].bytes, after->levels[1].bytes, before->levels[1].size);
+}
