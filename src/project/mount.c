@@ -232,10 +232,11 @@ static void take_report(void *user, const watch_report *report)
         project_source *source = open_source(project, &fault);
         project->needs_plan = !source && fault.code != LARDER_ERROR_INVALID;
         if (source) {
+            /* Every live asset is checked against a new source, so the paths add nothing. */
             larder_private_post_source(project->server, project->mount, &source->base);
-        } else {
-            larder_private_post_fault(project->server, project->mount, &fault);
+            return;
         }
+        larder_private_post_fault(project->server, project->mount, &fault);
     }
 
     for (size_t i = 0; i < report->count; i++) {

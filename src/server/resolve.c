@@ -211,7 +211,7 @@ static bool explain_absence(const resolver *job)
     }
     return larder_fail(&out->fault, LARDER_ERROR_NOT_FOUND,
                        "%s: no asset has this name or path; %s", path[0] ? path : "\"\"",
-                       job->stack->count ? "check the spelling, or declare it"
+                       job->stack->count ? "check that the file exists and is declared"
                                          : "mount a pack, a project or a folder first");
 }
 
