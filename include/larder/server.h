@@ -85,6 +85,29 @@ LARDER_API void larder_release(larder_server *server, larder_handle asset);
 /* The data of a READY asset, otherwise NULL. Good until the next update. Owner thread. */
 LARDER_API const void *larder_get(const larder_server *server, larder_handle asset);
 
+/* Every server starts with this table, which spares larder_get a call for an asset that was READY
+ * at the last update. It is not for a game's own use: any row, or all of them, may be missing. */
+typedef struct larder_shortcuts {
+    struct larder_shortcut *rows;
+    uint32_t count;
+} larder_shortcuts;
+
+struct larder_shortcut {
+    const void *data;
+    uint32_t generation;
+};
+
+LARDER_INLINE const void *larder_get_by_shortcut(const larder_server *server, larder_handle asset)
+{
+    const larder_shortcuts *table = (const larder_shortcuts *)(const void *)server;
+    if (asset.index < table->count && table->rows[asset.index].generation == asset.generation) {
+        return table->rows[asset.index].data;
+    }
+    return larder_get(server, asset);
+}
+
+#define larder_get(...) larder_get_by_shortcut(__VA_ARGS__)
+
 /* 0 until the asset is READY. Rises when its data or a dependency's changes. Any thread. */
 LARDER_API uint32_t larder_revision(const larder_server *server, larder_handle asset);
 

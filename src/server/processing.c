@@ -319,12 +319,13 @@ static bool take_fresh(larder_server *server)
 {
     bool ok = true;
     lock_server(server);
+    larder_slots_take_shown(server);
     for (list_link *link; ok && (link = list_take(&server->fresh));) {
         larder_handle asset = list_item(link, asset_slot, in_fresh)->handle;
         unlock_server(server);
         ok = mark_products(server, asset);
         lock_server(server);
-        if (!ok) {
+        if (!ok && !list_is_linked(link)) {
             list_append(&server->fresh, link);
         }
     }

@@ -51,9 +51,9 @@ static void init_server(larder_server *server, const larder_server_desc *desc)
     larder_mutex_init(&server->mutex);
     larder_condition_init(&server->work_arrived);
     larder_condition_init(&server->load_moved);
-    list_link *lists[] = {&server->unheld,     &server->staged, &server->troubled,
-                          &server->to_refresh, &server->fresh,  &server->retired,
-                          &server->garbage,    &server->events, &server->groups};
+    list_link *lists[] = {&server->unheld, &server->staged, &server->troubled, &server->to_refresh,
+                          &server->shown,  &server->fresh,  &server->retired,  &server->garbage,
+                          &server->events, &server->groups};
     for (size_t i = 0; i < COUNT_OF(lists); i++) {
         list_init(lists[i]);
     }
@@ -178,6 +178,7 @@ static bool load_and_swap(larder_server *server, int64_t deadline)
     }
     bool is_done = !is_alone || server->queue.count == 0;
     larder_swap_staged(server);
+    larder_slots_take_shown(server);
     unlock_server(server);
     return is_done;
 }

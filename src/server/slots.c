@@ -20,7 +20,7 @@ static slot_view *view_of(const larder_server *server, const asset_slot *slot)
     return &page_of(server, slot->handle.index)->views[slot->handle.index % PAGE_SLOTS];
 }
 
-const void *larder_get(const larder_server *server, larder_handle asset)
+const void *(larder_get)(const larder_server *server, larder_handle asset)
 {
     slot_page *page = page_of(server, asset.index);
     if (!page) {
@@ -247,6 +247,14 @@ asset_slot *larder_slot_create(larder_server *server, const asset_key *key)
     return slot;
 }
 
+static void set_shortcut(larder_server *server, const asset_slot *slot, const void *data)
+{
+    if (slot->handle.index < server->shortcuts.count) {
+        server->shortcuts.rows[slot->handle.index] =
+            (struct larder_shortcut){data, data ? slot->handle.generation : 0};
+    }
+}
+
 void larder_slot_free(larder_server *server, asset_slot *slot)
 {
     assert(!slot_is_held(slot) && list_is_empty(&slot->dependents));
@@ -259,6 +267,7 @@ void larder_slot_free(larder_server *server, asset_slot *slot)
     shared_store(&view_of(server, slot)->data, NULL);
     shared_store(&page_of(server, index)->revisions[index % PAGE_SLOTS], 0);
     larder_slot_show_state(server, slot, LARDER_STALE);
+    set_shortcut(server, slot, NULL);
 
     leave_table(server, slot);
     larder_slot_set_fault(server, slot, LARDER_OK, NULL);
@@ -301,8 +310,31 @@ void larder_slot_show_data(larder_server *server, asset_slot *slot)
     shared_store(&view_of(server, slot)->data, slot->current->made.data);
     shared_store(revision, shared_load(revision) + 1);
     larder_slot_show_state(server, slot, LARDER_READY);
-    if (slot->current->type->has_processors) {
-        list_append(&server->fresh, &slot->in_fresh);
+    list_append(&server->shown, &slot->in_fresh);
+}
+
+/* Without the memory, larder_get only takes the longer way. */
+static void grow_shortcuts(larder_server *server)
+{
+    larder_shortcuts *table = &server->shortcuts;
+    size_t count = table->count;
+    if (server->slot_count > count &&
+        larder_array_grow(allocator_of(server), &table->rows, &count, table->count,
+                          server->slot_count, sizeof *table->rows)) {
+        memset(table->rows + table->count, 0, (count - table->count) * sizeof *table->rows);
+        table->count = (uint32_t)count;
+    }
+}
+
+void larder_slots_take_shown(larder_server *server)
+{
+    grow_shortcuts(server);
+    for (list_link *link; (link = list_take(&server->shown));) {
+        const asset_slot *slot = list_item(link, asset_slot, in_fresh);
+        set_shortcut(server, slot, slot->current->made.data);
+        if (slot->current->type->has_processors) {
+            list_append(&server->fresh, link);
+        }
     }
 }
 
@@ -342,6 +374,7 @@ void larder_slots_destroy(larder_server *server)
     assert(server->live_count == 0);
     larder_slots_free_old_keys(server);
     larder_free(allocator_of(server), server->buckets);
+    larder_free(allocator_of(server), server->shortcuts.rows);
     for (uint32_t index = 0; index < server->slot_count; index += PAGE_SLOTS) {
         larder_free(allocator_of(server), page_of(server, index));
     }

@@ -37,9 +37,12 @@ void larder_slot_let_go(larder_server *server, asset_slot *slot, uint32_t *count
 
 void larder_slot_show_state(larder_server *server, const asset_slot *slot, larder_state state);
 
-/* Shows the current revision's data under the next revision number, to the game and to the
- * processors. */
+/* Shows the current revision's data under the next revision number. */
 void larder_slot_show_data(larder_server *server, asset_slot *slot);
+
+/* Passes all newly shown data to the shortcuts and the processors. Owner thread, and before the
+ * lock is let go after a swap. */
+void larder_slots_take_shown(larder_server *server);
 
 /* With LARDER_OK it clears the fault. Returns whether that changed anything. */
 bool larder_slot_set_fault(larder_server *server, asset_slot *slot, larder_error_code code,

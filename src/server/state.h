@@ -99,7 +99,7 @@ typedef struct asset_slot {
     list_link in_unheld;
     list_link in_staged;
     list_link in_refresh; /* in server->troubled or server->to_refresh */
-    list_link in_fresh;
+    list_link in_fresh;   /* in server->shown, and then perhaps in server->fresh */
 
     /* For walks over the dependents. */
     uint64_t mark;
@@ -159,7 +159,7 @@ struct asset_revision {
 
 enum { PAGE_BITS = 10, PAGE_SLOTS = 1 << PAGE_BITS, PAGE_COUNT = 8192 };
 
-/* What is read without the lock, packed closely because larder_get runs for every draw. */
+/* What is read without the lock. */
 typedef struct slot_view {
     shared_u32 generation;
     shared_u32 state;
@@ -179,6 +179,7 @@ typedef struct queue_item {
 } queue_item;
 
 struct larder_server {
+    larder_shortcuts shortcuts;       /* first, where programs look for it; owner thread only */
     shared_pointer pages[PAGE_COUNT]; /* of slot_page; they never move */
     server_services services;
     os_mutex mutex;
@@ -213,6 +214,7 @@ struct larder_server {
     list_link staged;     /* slots with newer data */
     list_link troubled;   /* slots whose fault a change elsewhere could mend */
     list_link to_refresh; /* slots to look up again */
+    list_link shown;      /* slots whose data the shortcuts lack */
     list_link fresh;      /* slots whose data the processors have not seen */
     list_link retired;    /* dropped revisions that are still held */
     list_link garbage;    /* revisions that nothing holds */
