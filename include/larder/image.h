@@ -75,7 +75,7 @@ typedef struct larder_texture_data {
  * top row of +y is towards -z and that of -y towards +z. */
 typedef struct larder_cubemap_data {
     uint32_t side;
-    larder_texture_data faces[6]; /* +x, -x, +y, -y, +z, -z; one layer each */
+    larder_texture_data faces[6]; /* +x, -x, +y, -y, +z, -z; one layer each, and all alike */
 } larder_cubemap_data;
 
 typedef struct larder_sprite {

@@ -51,10 +51,11 @@ static bool open_texture(byte_span blob, void *view, larder_error *error)
 }
 
 static const blob_type types[] = {
-    {"Text", 0, BLOB_OPAQUE, sizeof(larder_text_data), open_text},
-    {"Bytes", 0, BLOB_OPAQUE, sizeof(larder_bytes_data), open_bytes},
-    {"Image", 1, BLOB_TEXELS, sizeof(larder_image_data), open_image},
-    {"Texture", 1, BLOB_TEXELS, sizeof(texels_view), open_texture},
+    {"Text", 0, BLOB_OPAQUE, sizeof(larder_text_data), open_text, false},
+    {"Bytes", 0, BLOB_OPAQUE, sizeof(larder_bytes_data), open_bytes, false},
+    {"Image", 1, BLOB_TEXELS, sizeof(larder_image_data), open_image, false},
+    {"Texture", 1, BLOB_TEXELS, sizeof(texels_view), open_texture, false},
+    {"Cubemap", 1, BLOB_TEXELS, sizeof(cubemap_view), larder_cubemap_open, true},
 };
 
 const blob_type *larder_blob_type(const char *name)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/reader.h"
+#include "blob/cubemap.h"
 #include "blob/texels.h"
 
 #include <larder/types.h>
@@ -13,6 +14,7 @@ typedef union blob_view {
     larder_image_data image;
     larder_texture_data texture;
     texels_view texels;
+    cubemap_view cubemap;
 } blob_view;
 
 /* What a blob is made of, for code that serves several types alike. */
@@ -31,6 +33,9 @@ typedef struct blob_type {
      * of view that point into it. After success, everything that the view describes is in bounds.
      */
     bool (*open)(byte_span blob, void *view, larder_error *error);
+
+    /* A pack stores it without the runs that other types' blobs hold; see runs.h. */
+    bool borrows;
 } blob_type;
 
 /* NULL for any other name, such as a game's own type. */

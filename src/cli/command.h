@@ -17,6 +17,7 @@ typedef enum option_name {
     OPTION_JOBS,
     OPTION_POLL,
     OPTION_LEVEL,
+    OPTION_FACE,
     OPTION_JSON,
     OPTION_COUNT
 } option_name;
@@ -88,6 +89,19 @@ bool larder_open_pack(command_call *call, const char *path, pack_reader *out);
 exit_status larder_write_output(command_call *call, const char *input, const char *output,
                                 byte_span content);
 
-/* The same for one level of an image, in the form that the output's extension picks. */
+/* The same for one level of an image, in the form that the output's extension picks. With
+ * `is_cube`, a DDS says that each six layers are a cube. */
 exit_status larder_write_image(command_call *call, const char *input, const char *output,
-                               const larder_texture_data *image, uint32_t level);
+                               const larder_texture_data *image, uint32_t level, bool is_cube);
+
+/* ---- cube.c ---- */
+
+typedef enum layer_meaning {
+    LAYERS_PLAIN,
+    LAYERS_CUBES,  /* a source's, of which a flat picture shows the first face */
+    LAYERS_CUBEMAP /* an asset's, of which it shows all six */
+} layer_meaning;
+
+/* Writes as larder_write_image does whatever the call's --level and --face ask for. */
+exit_status larder_write_texels(command_call *call, const char *input, const char *output,
+                                const larder_texture_data *texels, layer_meaning layers);

@@ -25,7 +25,8 @@ exit_status larder_command_convert(command_call *call)
     source_image image;
     exit_status status =
         larder_import_operand(call, &arena, &image)
-            ? larder_write_image(call, call->operands[0], call->operands[1], &image.texels, 0)
+            ? larder_write_texels(call, call->operands[0], call->operands[1], &image.texels,
+                                  image.is_cube ? LAYERS_CUBES : LAYERS_PLAIN)
             : EXIT_BAD_INPUT;
     larder_arena_free(&arena);
     return status;

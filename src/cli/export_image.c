@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "base/path.h"
+#include "blob/cubemap.h"
 #include "pixels/convert.h"
 
 #include <inttypes.h>
@@ -149,6 +150,9 @@ enum {
     DDS_PIXELS_RGBA = 0x41,
     DDS_CAPS_TEXTURE = 0x1000,
     DDS_CAPS_MIPS = 0x400008,
+    DDS_CAPS_COMPLEX = 0x8,
+    DDS_CAPS_WHOLE_CUBE = 0xFE00,
+    DDS_MISC_CUBE = 0x4,
     DDS_DIMENSION_2D = 3,
     DDS_ALPHA_STRAIGHT = 1,
     DDS_ALPHA_PREMULTIPLIED = 2
@@ -164,7 +168,7 @@ typedef struct dds_header {
 
 static_assert(sizeof(dds_header) == 124, "the size that the format gives it");
 
-/* More programs read the legacy header, so DX10 is only for layers and for formats with no code. */
+/* More programs read the legacy header, so DX10 is only for arrays and for formats with no code. */
 static const struct dds_format {
     char four_cc[5];
     uint8_t dxgi;
@@ -179,7 +183,7 @@ static const struct dds_format {
     [LARDER_FORMAT_BC6H_SIGNED] = {"DX10", 96, 96}, [LARDER_FORMAT_BC7] = {"DX10", 98, 99},
 };
 
-static dds_header dds_header_for(const larder_texture_data *texture, uint32_t level)
+static dds_header dds_header_for(const larder_texture_data *texture, uint32_t level, bool is_cube)
 {
     const larder_texture_level *mip = &texture->levels[level];
     bool blocks = larder_format_info(texture->format)->block_side > 1;
@@ -195,9 +199,12 @@ static dds_header dds_header_for(const larder_texture_data *texture, uint32_t le
         .mip_count = mip_count,
         .pixels_size = 32,
         .pixels_flags = DDS_PIXELS_FOUR_CC,
-        .caps = {DDS_CAPS_TEXTURE | (mip_count > 1 ? DDS_CAPS_MIPS : 0)},
+        .caps = {DDS_CAPS_TEXTURE | (mip_count > 1 ? DDS_CAPS_MIPS : 0) |
+                     (is_cube ? DDS_CAPS_COMPLEX : 0),
+                 is_cube ? DDS_CAPS_WHOLE_CUBE : 0},
     };
-    memcpy(header.four_cc, texture->layer_count > 1 ? "DX10" : dds_formats[texture->format].four_cc,
+    bool is_array = texture->layer_count > (is_cube ? CUBE_FACES : 1);
+    memcpy(header.four_cc, is_array ? "DX10" : dds_formats[texture->format].four_cc,
            sizeof header.four_cc);
 
     if (!header.four_cc[0]) {
@@ -210,19 +217,18 @@ static dds_header dds_header_for(const larder_texture_data *texture, uint32_t le
     return header;
 }
 
-static bool export_dds(const larder_texture_data *texture, uint32_t level, byte_buffer *out,
-                       larder_error *error)
+static void append_dds(const larder_texture_data *texture, uint32_t level, bool is_cube,
+                       byte_buffer *out)
 {
-    (void)error;
-    dds_header header = dds_header_for(texture, level);
+    dds_header header = dds_header_for(texture, level, is_cube);
     larder_buffer_append_text(out, "DDS ");
     larder_buffer_append(out, &header, sizeof header);
     if (memcmp(header.four_cc, "DX10", sizeof header.four_cc) == 0) {
         const struct dds_format *format = &dds_formats[texture->format];
-        uint32_t extension[5] = {texture->srgb ? format->dxgi_srgb : format->dxgi, DDS_DIMENSION_2D,
-                                 0, texture->layer_count,
-                                 texture->premultiplied ? DDS_ALPHA_PREMULTIPLIED
-                                                        : DDS_ALPHA_STRAIGHT};
+        uint32_t extension[5] = {
+            texture->srgb ? format->dxgi_srgb : format->dxgi, DDS_DIMENSION_2D,
+            is_cube ? DDS_MISC_CUBE : 0, texture->layer_count / (is_cube ? CUBE_FACES : 1),
+            texture->premultiplied ? DDS_ALPHA_PREMULTIPLIED : DDS_ALPHA_STRAIGHT};
         larder_buffer_append(out, extension, sizeof extension);
     }
 
@@ -241,7 +247,13 @@ static bool export_dds(const larder_texture_data *texture, uint32_t level, byte_
         out->bytes[at] = out->bytes[at + 2];
         out->bytes[at + 2] = red;
     }
-    return true;
+}
+
+static bool export_dds(const larder_texture_data *texture, uint32_t level, byte_buffer *out,
+                       larder_error *error)
+{
+    append_dds(texture, level, false, out);
+    return !out->failed || larder_fail_memory(error);
 }
 
 typedef struct image_form {
@@ -285,4 +297,14 @@ bool larder_export_image(const larder_texture_data *texture, uint32_t level, con
                            texture->level_count - 1, texture->level_count > 1 ? " or lower" : "");
     }
     return form->write(texture, level, out, error) && (!out->failed || larder_fail_memory(error));
+}
+
+bool larder_export_cubes(const larder_texture_data *texture, uint32_t level, const char *extension,
+                         byte_buffer *out, larder_error *error)
+{
+    if (!larder_equals_caseless(extension, "dds") || level >= texture->level_count) {
+        return larder_export_image(texture, level, extension, out, error);
+    }
+    append_dds(texture, level, true, out);
+    return !out->failed || larder_fail_memory(error);
 }

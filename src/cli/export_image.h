@@ -14,3 +14,8 @@ bool larder_is_image_form(const char *extension);
 LARDER_NODISCARD bool larder_export_image(const larder_texture_data *texture, uint32_t level,
                                           const char *extension, byte_buffer *out,
                                           larder_error *error);
+
+/* The same, but a DDS says that each six layers are the faces of a cube. */
+LARDER_NODISCARD bool larder_export_cubes(const larder_texture_data *texture, uint32_t level,
+                                          const char *extension, byte_buffer *out,
+                                          larder_error *error);

@@ -45,10 +45,16 @@ static exit_status write_blob(command_call *call, const pack_entry *entry, byte_
 
     larder_error error;
     if (type && type->content == BLOB_TEXELS) {
+        blob_view view;
         larder_texture_data image;
-        if (larder_texels_open(blob, &image, &error)) {
-            return larder_write_image(call, pack, output, &image, level);
+        bool is_cube = type->open == larder_cubemap_open;
+        if (type->open(blob, &view, &error) && larder_texels_open(blob, &image, &error)) {
+            return larder_write_texels(call, pack, output, &image,
+                                       is_cube ? LAYERS_CUBEMAP : LAYERS_PLAIN);
         }
+    } else if (call->texts[OPTION_FACE]) {
+        larder_set_error(&error, LARDER_ERROR_NOT_FOUND, "%s has no faces; leave out --face",
+                         entry->type);
     } else if (level == 0) {
         return larder_write_output(call, pack, output, blob);
     } else {

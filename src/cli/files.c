@@ -35,7 +35,7 @@ exit_status larder_write_output(command_call *call, const char *input, const cha
 }
 
 exit_status larder_write_image(command_call *call, const char *input, const char *output,
-                               const larder_texture_data *image, uint32_t level)
+                               const larder_texture_data *image, uint32_t level, bool is_cube)
 {
     const char *form = larder_path_extension(output);
     if (!larder_is_image_form(form)) {
@@ -46,7 +46,7 @@ exit_status larder_write_image(command_call *call, const char *input, const char
     larder_error error;
     byte_buffer file = {0};
     exit_status status;
-    if (larder_export_image(image, level, form, &file, &error)) {
+    if ((is_cube ? larder_export_cubes : larder_export_image)(image, level, form, &file, &error)) {
         larder_answer(call, "width", json_integer(image->levels[level].width));
         larder_answer(call, "height", json_integer(image->levels[level].height));
         status = larder_write_output(call, input, output, (byte_span){file.bytes, file.size});

@@ -52,12 +52,14 @@ static void describe_image(command_call *call, const source_image *source, const
     larder_answer(call, "height", json_integer(image->height));
     larder_answer(call, "levels", json_integer(image->level_count));
     larder_answer(call, "layers", json_integer(image->layer_count));
+    larder_answer(call, "cube", json_boolean(source->is_cube));
 
     json_t *mean = json_pack("[f, f, f, f]", means[0], means[1], means[2], means[3]);
     char *mean_text = json_dumps(mean, JSON_REAL_PRECISION(5));
     larder_answer(call, "mean", mean);
 
-    larder_say(call, "%s: %s image", call->operands[0], source->format_name);
+    larder_say(call, "%s: %s %s", call->operands[0], source->format_name,
+               source->is_cube ? "cube map" : "image");
     larder_say(call, "  size    %" PRIu32 " by %" PRIu32, image->width, image->height);
     larder_say(call, "  pixels  %s", pixels);
     larder_say(call, "  levels  %" PRIu32, image->level_count);

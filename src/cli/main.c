@@ -20,6 +20,7 @@ static const option_info options[OPTION_COUNT] = {
     [OPTION_POLL] = {"--poll", NULL, "MS", 1, 3600000, "look this often, as on a network drive"},
     [OPTION_LEVEL] = {"--level", NULL, "N", 0, INT32_MAX,
                       "the mip level (default: 0, the largest)"},
+    [OPTION_FACE] = {"--face", NULL, "FACE", 0, 0, "one face of a cube: px, nx, py, ny, pz or nz"},
     [OPTION_JSON] = {"--json", NULL, NULL, 0, 0, "put one JSON object on standard output"},
 };
 
@@ -45,10 +46,10 @@ static const command_info commands[] = {
      "Build, and build again on each save"},
     {"ls", "PACK", 1, 1, 0, larder_command_ls, "List a pack's entries"},
     {"verify", "PACK", 1, 1, 0, larder_command_verify, "Hash and validate all of a pack"},
-    {"extract", "PACK NAME OUT", 3, 3, TAKES(LEVEL), larder_command_extract,
+    {"extract", "PACK NAME OUT", 3, 3, TAKES(LEVEL) | TAKES(FACE), larder_command_extract,
      "Write one asset, by name or path, as a file"},
     {"inspect", "FILE", 1, 1, 0, larder_command_inspect, "Give the facts of a source file"},
-    {"convert", "FILE OUT", 2, 2, 0, larder_command_convert,
+    {"convert", "FILE OUT", 2, 2, TAKES(FACE), larder_command_convert,
      "Write a source file as its importer reads it"},
 };
 

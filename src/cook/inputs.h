@@ -20,7 +20,8 @@ struct cook_inputs {
     bool (*read)(cook_inputs *inputs, size_t index, byte_span *out, larder_error *error);
 
     /* Records what is wrong with one input, in a message that doesn't name it. Once the cook has
-     * failed, each input's first fault is reported in place of the cook's own error. Any thread. */
+     * failed, each input's first fault is reported in place of the cook's own error. The index
+     * `count` stands for the entry as a whole. Any thread. */
     void (*blame)(cook_inputs *inputs, size_t index, const larder_error *fault);
 };
 

@@ -1,7 +1,8 @@
-/* The table of built-in types that hold one file each. */
+/* The table of built-in types other than collections. */
 #include "cook/cook.h"
 
 #include "base/utf8.h"
+#include "cook/cubemap.h"
 #include "cook/texture.h"
 #include "import/image/image.h"
 
@@ -26,6 +27,11 @@ static const asset_type types[] = {
      .cook_version = 2,
      .claims = larder_is_image_extension,
      .cook = larder_cook_texture},
+    {.name = "Cubemap",
+     .cook_version = 1,
+     .built_on = "Texture",
+     .gathers = true,
+     .cook = larder_cook_cubemap},
 };
 
 const asset_type *larder_asset_type_at(size_t index)

@@ -55,8 +55,10 @@ static uint32_t bit_of(const attribute *rule)
 
 static bool is_taken_by(const attribute *rule, const char *type)
 {
+    const asset_type *built_in = larder_asset_type(type);
+    const char *base = built_in && built_in->built_on ? built_in->built_on : type;
     for (size_t i = 0; i < MAX_TAKERS && rule->takers[i]; i++) {
-        if (strcmp(rule->takers[i], type) == 0) {
+        if (strcmp(rule->takers[i], type) == 0 || strcmp(rule->takers[i], base) == 0) {
             return true;
         }
     }

@@ -6,7 +6,12 @@
 #include "base/reader.h"
 
 /* The values are stored in packs. */
-typedef enum blob_codec { CODEC_PLAIN = 0, CODEC_ZSTD = 1, CODEC_PIXELS = 2 } blob_codec;
+typedef enum blob_codec {
+    CODEC_PLAIN = 0,
+    CODEC_ZSTD = 1,
+    CODEC_PIXELS = 2,
+    CODEC_JOINED = 3 /* needs the rest of its pack, so joined.h handles it, and nothing here */
+} blob_codec;
 
 /* Part of every cache key. Raise it when the encoder's output changes. */
 enum { CODEC_ENCODER_VERSION = 3 };
@@ -34,3 +39,7 @@ LARDER_NODISCARD bool larder_codec_check(uint32_t codec, byte_span stored, uint6
 LARDER_NODISCARD bool larder_codec_decode(codec_contexts *contexts, uint32_t codec,
                                           byte_span stored, uint8_t *blob, size_t size,
                                           larder_error *error);
+
+/* Steps over the next of the pieces that a compressed blob is stored in, and returns its decoded
+ * size, or 0 if it is damaged. For a type that borrows, each run is a whole number of pieces. */
+size_t larder_codec_pass_piece(reader *in, uint32_t codec);

@@ -35,6 +35,12 @@ static bool read_piece(reader *in, uint32_t codec, stored_piece *piece)
     return piece->size <= CODEC_PIECE_SIZE && piece->size % piece->filter.element_size == 0;
 }
 
+size_t larder_codec_pass_piece(reader *in, uint32_t codec)
+{
+    stored_piece piece;
+    return read_piece(in, codec, &piece) ? piece.size : 0;
+}
+
 static bool decode_piece(codec_worker *worker, uint32_t codec, const stored_piece *piece,
                          uint8_t *out, larder_error *error)
 {

@@ -4,6 +4,7 @@
 #include "base/array.h"
 #include "base/error.h"
 #include "blob/blob.h"
+#include "blob/runs.h"
 #include "blob/texels.h"
 #include "pack/codec_pixels.h"
 #include "pixels/format.h"
@@ -36,6 +37,7 @@ typedef struct blob_encoding {
     blob_codec codec;
     ARRAY(blob_piece) pieces;
     bool keeps_all;
+    bool cuts_at_runs;
 } blob_encoding;
 
 static bool add_pieces(blob_encoding *encoding, byte_span content, pixel_filter filter)
@@ -77,12 +79,18 @@ static bool add_level_pieces(blob_encoding *encoding, const larder_texture_data 
 
     for (size_t left = (size_t)larder_texture_size(texture); done && left > 0; levels++) {
         size_t size = levels->size;
-        if (size < LEAST_OWN_PIECE) {
-            size = left;
+        size_t step = size / texture->layer_count;
+        bool is_runs = encoding->cuts_at_runs && step >= LEAST_RUN_SIZE;
+        if ((is_runs ? step : size) < LEAST_OWN_PIECE) {
+            size = is_runs ? size : left;
             filter.steps &= (uint8_t)~PREDICT_PLANES;
         }
+        step = is_runs ? step : size;
         filter.row_length = row_length_of(levels, format);
-        done = add_pieces(encoding, (byte_span){levels->bytes, size}, filter);
+        for (size_t at = 0; done && at < size; at += step) {
+            done = add_pieces(encoding, (byte_span){(const uint8_t *)levels->bytes + at, step},
+                              filter);
+        }
         left -= size;
     }
     return done;
@@ -104,6 +112,7 @@ static bool cut_into_pieces(blob_encoding *encoding, const char *type, byte_span
     texels_view view;
     if (layout && layout->content == BLOB_TEXELS && larder_texels_open_view(blob, &view, NULL)) {
         encoding->codec = CODEC_PIXELS;
+        encoding->cuts_at_runs = layout->borrows;
         return add_texel_pieces(encoding, blob, &view.texture);
     }
     encoding->codec = CODEC_ZSTD;

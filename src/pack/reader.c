@@ -6,6 +6,7 @@
 #include "base/os.h"
 #include "base/system_files.h"
 #include "blob/blob.h"
+#include "pack/joined.h"
 
 #include <inttypes.h>
 
@@ -184,8 +185,10 @@ static bool read_unverified(const pack_reader *pack, const pack_entry *entry, pa
         *out = stored;
         return true;
     }
-    bool ok =
-        larder_blob_decode(pack->allocator, pack->codec, &entry->blob, stored.content, out, error);
+    bool ok = entry->blob.codec == CODEC_JOINED
+                  ? larder_joined_read(pack, stored.content, entry->blob.size, out, error)
+                  : larder_blob_decode(pack->allocator, pack->codec, &entry->blob, stored.content,
+                                       out, error);
     larder_free(pack->allocator, stored.owned);
     return ok;
 }

@@ -7,6 +7,7 @@
 #include "base/file.h"
 #include "project/contents.h"
 #include "project/header.h"
+#include "project/sharing.h"
 
 /* How often to start again because a file changed between the two passes. */
 enum { BUILD_ATTEMPTS = 4 };
@@ -22,7 +23,7 @@ typedef struct entry_work {
     bool has_facts;
     bool was_cooked;
     bool has_changed;
-    bool has_lost_fault; /* there was no memory to keep one */
+    bool has_lost_fault; /* memory ran out, so the entry fails with no fault kept */
     ARRAY(file_fault) faults;
 } entry_work;
 
@@ -36,8 +37,10 @@ typedef struct build_job {
     const project_plan *plan;
     const build_desc *desc;
     size_t count;
-    entry_work *work; /* these two have an item for each entry */
-    blob_facts *blobs;
+    entry_work *work;   /* these three have an item for each entry */
+    blob_facts *blobs;  /* as the cache stores them */
+    blob_facts *packed; /* as the pack does */
+    run_sharing sharing;
     turn_order *turns;
     size_t turn_count;
 
@@ -105,6 +108,7 @@ static void survey_entry(void *user, size_t turn)
         work->key = served.key;
         work->was_cooked |= served.was_cooked;
         job->blobs[index] = served.record.facts;
+        work->has_lost_fault |= !larder_sharing_note(&job->sharing, index, &served.record);
     } else {
         keep_fault(&keeper, served.culprit, &fault);
     }
@@ -202,35 +206,60 @@ static bool can_write(build_job *job, const larder_error *fault)
     return ok;
 }
 
+/* Gives an entry's bytes as the pack stores them, for the caller to free. Without them, either the
+ * entry is marked as changed or the job has a write fault. */
+static bool fetch_blob(build_job *job, size_t index, served_entry *out)
+{
+    /* A fault here is met again, and reported, by the next attempt's survey. */
+    entry_work *work = &job->work[index];
+    larder_error fault;
+    kitchen_order order = order_for(job, index, ORDER_BYTES);
+    bool is_served = larder_kitchen_serve(job->kitchen, &order, out, &fault);
+    work->was_cooked |= is_served && out->was_cooked;
+    if (!is_served || memcmp(&out->record.facts, &job->blobs[index], sizeof(blob_facts)) != 0) {
+        work->has_changed = true;
+        work->has_facts = false;
+    } else if (larder_sharing_join(&job->sharing, index, &out->record)) {
+        return true;
+    } else {
+        larder_set_memory_error(&fault);
+        can_write(job, &fault);
+    }
+    larder_free(job->kitchen->allocator, is_served ? out->record.stored.owned : NULL);
+    return false;
+}
+
 static void copy_blob(void *user, size_t turn)
 {
     build_job *job = user;
-    size_t index = job->turns[turn].entry;
-    entry_work *work = &job->work[index];
-    if (!can_write(job, NULL)) {
-        return;
-    }
-
-    /* A fault here is met again, and reported, by the next attempt's survey. */
     served_entry served;
-    larder_error fault;
-    kitchen_order order = order_for(job, index, ORDER_BYTES);
-    bool ok = larder_kitchen_serve(job->kitchen, &order, &served, &fault);
-    if (!ok || memcmp(&served.record.facts, &job->blobs[index], sizeof(blob_facts)) != 0) {
-        work->has_changed = true;
-        work->has_facts = false;
-    } else {
+    if (can_write(job, NULL) && fetch_blob(job, job->turns[turn].entry, &served)) {
         byte_span stored = served.record.stored.content;
+        larder_error fault;
         if (!larder_os_write(job->output, job->turns[turn].place, stored.bytes, stored.size,
                              &fault)) {
             can_write(job, &fault);
         }
-    }
-    if (ok) {
-        work->was_cooked |= served.was_cooked;
         larder_free(job->kitchen->allocator, served.record.stored.owned);
     }
     end_turn(job);
+}
+
+/* A blob that borrows is stored in fewer bytes than the cache says. */
+static bool measure_packed(build_job *job, larder_error *error)
+{
+    if (!larder_sharing_match(&job->sharing, job->blobs)) {
+        return larder_fail_memory(error);
+    }
+    for (size_t i = 0; i < job->count; i++) {
+        served_entry served;
+        job->packed[i] = job->blobs[i];
+        if (larder_sharing_borrows(&job->sharing, i) && fetch_blob(job, i, &served)) {
+            job->packed[i] = served.record.facts;
+            larder_free(job->kitchen->allocator, served.record.stored.owned);
+        }
+    }
+    return true;
 }
 
 /* Gaps read as zeros, so of the padding only the last byte is written. */
@@ -300,7 +329,8 @@ static bool write_outputs(build_job *job, const byte_buffer *header, larder_erro
     const larder_allocator *allocator = job->kitchen->allocator;
     byte_buffer table_bytes = {.allocator = allocator};
     file_draft draft;
-    bool is_begun = larder_plan_tables(job->plan, job->blobs, &table_bytes, &job->tables, error) &&
+    bool is_begun = measure_packed(job, error) &&
+                    larder_plan_tables(job->plan, job->packed, &table_bytes, &job->tables, error) &&
                     larder_draft_begin(allocator, job->desc->pack, &draft, error);
     job->output = is_begun ? draft.file : job->output;
     bool ok = is_begun && fill_pack(job, error);
@@ -383,6 +413,7 @@ bool larder_build(project_kitchen *kitchen, const project_plan *plan, const buil
         .count = count,
         .work = larder_allocate_zeroed(&arena.allocator, count, sizeof(entry_work)),
         .blobs = larder_allocate_zeroed(&arena.allocator, count, sizeof(blob_facts)),
+        .packed = larder_allocate_zeroed(&arena.allocator, count, sizeof(blob_facts)),
         .turns = larder_allocate_zeroed(&arena.allocator, count, sizeof(turn_order)),
     };
     larder_mutex_init(&job.mutex);
@@ -392,7 +423,9 @@ bool larder_build(project_kitchen *kitchen, const project_plan *plan, const buil
     if (desc->header) {
         larder_header_write(plan, &header, diagnostics);
     }
-    bool ok = (job.work && job.blobs && job.turns && !header.failed) || larder_fail_memory(error);
+    bool ok = (larder_sharing_open(kitchen->allocator, plan, &job.sharing) && job.work &&
+               job.blobs && job.packed && job.turns && !header.failed) ||
+              larder_fail_memory(error);
     ok = ok && run_build(&job, &header, report, diagnostics, error) &&
          (count_cooked(&job, report) || larder_fail_memory(error));
     if (desc->pack) {
@@ -400,6 +433,7 @@ bool larder_build(project_kitchen *kitchen, const project_plan *plan, const buil
     }
 
     larder_buffer_free(&header);
+    larder_sharing_close(&job.sharing);
     larder_mutex_destroy(&job.mutex);
     larder_arena_free(&arena);
     return ok;

@@ -1,4 +1,4 @@
-/* A blob's file is a record_header and then the stored bytes. */
+/* A blob's file is a record_header, the blob's runs and then the stored bytes. */
 #include "project/cache.h"
 
 #include "base/buffer.h"
@@ -10,6 +10,8 @@ typedef struct record_header {
     digest key;
     blob_facts facts;
     uint64_t is_source;
+    uint64_t run_count;
+    uint64_t runs_hash;
     uint64_t hash; /* of the fields above */
 } record_header;
 
@@ -79,13 +81,21 @@ static bool read_record(const cook_cache *cache, os_file file, digest key, bool 
     record_header header;
     if (!larder_os_read(file, 0, &header, sizeof header, NULL) ||
         header.hash != larder_hash(&header, offsetof(record_header, hash)) ||
-        !digest_equals(header.key, key)) {
+        !digest_equals(header.key, key) || header.run_count > MAX_BLOB_RUNS) {
         return false;
     }
-    *out = (cache_record){.facts = header.facts, .is_source = header.is_source != 0};
+    *out = (cache_record){.facts = header.facts,
+                          .is_source = header.is_source != 0,
+                          .run_count = (size_t)header.run_count};
+
+    size_t runs_size = out->run_count * sizeof(blob_run);
+    if (!larder_os_read(file, sizeof header, out->runs, runs_size, NULL) ||
+        header.runs_hash != larder_hash(out->runs, runs_size)) {
+        return false;
+    }
 
     uint64_t size = out->is_source ? 0 : header.facts.stored_size;
-    if (larder_os_stamp(file).size - sizeof header != size) {
+    if (larder_os_stamp(file).size - sizeof header - runs_size != size) {
         return false;
     }
     if (!with_bytes || out->is_source) {
@@ -93,7 +103,7 @@ static bool read_record(const cook_cache *cache, os_file file, digest key, bool 
     }
 
     uint8_t *bytes = larder_allocate(cache->allocator, size + 1);
-    if (!bytes || !larder_os_read(file, sizeof header, bytes, (size_t)size, NULL) ||
+    if (!bytes || !larder_os_read(file, sizeof header + runs_size, bytes, (size_t)size, NULL) ||
         larder_hash(bytes, (size_t)size) != header.facts.stored_hash) {
         larder_free(cache->allocator, bytes);
         return false;
@@ -147,15 +157,20 @@ static bool prepare_folder(cook_cache *cache, larder_error *error)
 
 void larder_cache_put(cook_cache *cache, digest key, const cache_record *record)
 {
-    record_header header = {.key = key, .facts = record->facts, .is_source = record->is_source};
+    byte_span runs = {(const uint8_t *)record->runs, record->run_count * sizeof(blob_run)};
+    record_header header = {.key = key,
+                            .facts = record->facts,
+                            .is_source = record->is_source,
+                            .run_count = record->run_count,
+                            .runs_hash = larder_hash(runs.bytes, runs.size)};
     header.hash = larder_hash(&header, offsetof(record_header, hash));
-    byte_span parts[] = {{(const uint8_t *)&header, sizeof header}, record->stored.content};
+    byte_span parts[] = {{(const uint8_t *)&header, sizeof header}, runs, record->stored.content};
 
     larder_error fault;
     char *path = path_of(cache, key);
     bool ok =
         path ? prepare_folder(cache, &fault) && larder_file_write(cache->allocator, path, parts,
-                                                                  record->is_source ? 1 : 2, &fault)
+                                                                  record->is_source ? 2 : 3, &fault)
              : larder_fail_memory(&fault);
     larder_free(cache->allocator, path);
     if (!ok) {

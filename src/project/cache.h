@@ -3,6 +3,7 @@
  * or damaged at any time. Any thread. */
 #pragma once
 
+#include "blob/runs.h"
 #include "pack/reader.h"
 #include "project/memo.h"
 
@@ -22,6 +23,8 @@ typedef struct cache_record {
     blob_facts facts;
     bool is_source;   /* the stored bytes are the source file's, so the cache has no copy */
     pack_blob stored; /* if asked for */
+    size_t run_count;
+    blob_run runs[MAX_BLOB_RUNS];
 } cache_record;
 
 /* `folder` may be NULL for the default. Makes nothing on the disk. Close it either way. */

@@ -8,6 +8,15 @@ static bool is_collection(const plan_asset *asset)
     return asset->shape != SHAPE_SINGLE && !asset->fault;
 }
 
+uint32_t larder_plan_collection_count(const project_plan *plan)
+{
+    uint32_t count = 0;
+    for (size_t i = 0; i < plan->assets.count; i++) {
+        count += is_collection(&plan->assets.items[i]);
+    }
+    return count;
+}
+
 static uint32_t flags_of(const plan_entry *entry)
 {
     return (entry->is_default ? ENTRY_DEFAULT : 0U) | (entry->is_untyped ? ENTRY_UNTYPED : 0U);
@@ -69,11 +78,10 @@ static void describe_files(const project_plan *plan, const blob_facts *blobs, pa
 bool larder_plan_tables(const project_plan *plan, const blob_facts *blobs, byte_buffer *out,
                         pack_tables *tables, larder_error *error)
 {
-    uint32_t collection_count = 0;
+    uint32_t collection_count = larder_plan_collection_count(plan);
     size_t link_count = 0;
     for (size_t i = 0; i < plan->assets.count; i++) {
         if (is_collection(&plan->assets.items[i])) {
-            collection_count++;
             link_count += plan->assets.items[i].member_count;
         }
     }

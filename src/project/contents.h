@@ -11,6 +11,9 @@ LARDER_NODISCARD bool larder_plan_tables(const project_plan *plan, const blob_fa
                                          byte_buffer *out, pack_tables *tables,
                                          larder_error *error);
 
+/* How many entries come before the plan's own in its tables. */
+uint32_t larder_plan_collection_count(const project_plan *plan);
+
 /* The plan's entries are the last of the tables', in the same order. */
 static inline uint32_t first_plan_entry(const project_plan *plan, const pack_tables *tables)
 {

@@ -157,7 +157,7 @@ bool larder_inputs_open(project_kitchen *kitchen, const kitchen_order *order, ga
         .offered = {.items = items, .read = read_input, .blame = blame_input},
         .kitchen = kitchen,
         .order = order,
-        .states = larder_allocate_zeroed(kitchen->allocator, count, sizeof(input_state)),
+        .states = larder_allocate_zeroed(kitchen->allocator, count + 1, sizeof(input_state)),
     };
     larder_mutex_init(&out->mutex);
     if (!items || !out->states) {
@@ -182,7 +182,7 @@ bool larder_inputs_open(project_kitchen *kitchen, const kitchen_order *order, ga
 
 static void forget_faults(gathered_inputs *inputs)
 {
-    for (size_t i = 0; i < inputs->offered.count; i++) {
+    for (size_t i = 0; inputs->states && i <= inputs->offered.count; i++) {
         larder_free(inputs->kitchen->allocator, inputs->states[i].fault);
         inputs->states[i].fault = NULL;
         inputs->states[i].fault_code = LARDER_OK;
@@ -212,12 +212,14 @@ digest larder_inputs_begin(gathered_inputs *inputs)
 void larder_inputs_report(const gathered_inputs *inputs, served_entry *served, larder_error *error)
 {
     bool is_first = true;
-    for (size_t i = 0; i < inputs->offered.count; i++) {
+    for (size_t i = 0; inputs->states && i <= inputs->offered.count; i++) {
         const input_state *state = &inputs->states[i];
         if (state->fault_code == LARDER_OK) {
             continue;
         }
 
+        const char *path = i < inputs->offered.count ? inputs->offered.items[i].path
+                                                     : plan_entry_label(inputs->order->entry);
         larder_error fault;
         if (state->fault) {
             larder_set_error(&fault, state->fault_code, "%s", state->fault);
@@ -225,10 +227,10 @@ void larder_inputs_report(const gathered_inputs *inputs, served_entry *served, l
             larder_set_memory_error(&fault);
         }
         if (is_first) {
-            served->culprit = inputs->offered.items[i].path;
+            served->culprit = path;
             larder_set_error(error, fault.code, "%s", fault.message);
         } else if (inputs->order->more_faults) {
-            inputs->order->more_faults(inputs->order->user, inputs->offered.items[i].path, &fault);
+            inputs->order->more_faults(inputs->order->user, path, &fault);
         }
         is_first = false;
     }

@@ -26,7 +26,7 @@ typedef struct gathered_inputs {
     cook_inputs offered;
     project_kitchen *kitchen;
     const kitchen_order *order;
-    struct input_state *states;
+    struct input_state *states; /* one for each file, then one for the entry as a whole */
     os_mutex mutex;
     const plan_file *changed; /* a file whose bytes, when read, were not those that were hashed */
 } gathered_inputs;

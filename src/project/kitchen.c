@@ -93,15 +93,16 @@ static uint32_t layout_version(const plan_entry *entry)
 static digest key_for(const kitchen_order *order, digest source)
 {
     const plan_entry *entry = order->entry;
+    const char *base = entry->cooker->built_on;
     struct {
-        uint32_t versions[7];
+        uint32_t versions[8];
         uint32_t uncompressed;
         cook_options options;
         char extension[MAX_EXTENSION_SIZE + 1];
     } recipe = {
         .versions = {LARDER_VERSION_MAJOR, LARDER_VERSION_MINOR, LARDER_VERSION_PATCH,
-                     entry->cooker->cook_version, layout_version(entry), CODEC_ENCODER_VERSION,
-                     ZSTD_versionNumber()},
+                     entry->cooker->cook_version, base ? larder_asset_type(base)->cook_version : 0,
+                     layout_version(entry), CODEC_ENCODER_VERSION, ZSTD_versionNumber()},
         .uncompressed = order->settings->uncompressed,
         .options = entry->options,
     };
@@ -146,6 +147,8 @@ static bool store_blob(project_kitchen *kitchen, const kitchen_order *order,
         .is_source = is_verbatim && codec == CODEC_PLAIN,
         .stored = {.content = stored, .owned = codec == CODEC_PLAIN ? NULL : (void *)stored.bytes},
     };
+    record->run_count =
+        larder_blob_runs(larder_blob_type(order->entry->cooker->name), blob, record->runs);
     return true;
 }
 
