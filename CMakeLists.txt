@@ -13,6 +13,7 @@ cmake_dependent_option(LARDER_SHARED "Build shared libraries beside the static o
                        ${PROJECT_IS_TOP_LEVEL} "CMAKE_EXECUTABLE_FORMAT STREQUAL ELF" OFF)
 cmake_dependent_option(LARDER_EXAMPLES "Build the examples" OFF LARDER_TOOLS OFF)
 cmake_dependent_option(LARDER_TESTS "Build the tests" OFF LARDER_TOOLS OFF)
+cmake_dependent_option(LARDER_GPU_TESTS "Also test each real GPU backend" OFF LARDER_TESTS OFF)
 cmake_dependent_option(LARDER_BENCH "Build the benchmarks" OFF LARDER_TOOLS OFF)
 option(LARDER_WERROR "Treat warnings as errors" OFF)
 set(LARDER_SANITIZE "" CACHE STRING "Sanitizers for everything, such as address,undefined")

@@ -21,6 +21,9 @@ function(larder_compile result)
         string(REPLACE "/" "-" target "larder-src-${folder}")
         if(NOT TARGET ${target})
             file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/${folder}/*.c)
+            if(folder STREQUAL "gpu") # each folder below it is a backend, with a library of its own
+                list(FILTER sources INCLUDE REGEX "/gpu/[^/]*$")
+            endif()
             add_library(${target} OBJECT ${sources})
             target_include_directories(${target} PRIVATE
                 ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)

@@ -7,9 +7,9 @@ set(internal_folders base pixels blob pack)
 
 larder_add_library(larder
     DESCRIPTION "Loads a game's assets by handle"
-    FOLDERS ${internal_folders} server
+    FOLDERS ${internal_folders} server gpu
     MODULES libzstd
-    HEADERS base.h image.h larder.h loader.h mount.h processor.h server.h types.h)
+    HEADERS base.h gpu.h image.h larder.h loader.h mount.h processor.h server.h types.h)
 target_include_directories(larder-src-base SYSTEM PRIVATE ${LARDER_XXHASH_FOLDER})
 
 # What the other shared libraries may copy from the runtime: everything but the server.
@@ -17,6 +17,12 @@ larder_compile(internal_objects FOLDERS ${internal_folders})
 larder_find_modules(internal_modules libzstd)
 add_library(larder-internal STATIC EXCLUDE_FROM_ALL ${internal_objects})
 target_link_libraries(larder-internal PRIVATE ${internal_modules})
+
+larder_add_library(larder-gl
+    DESCRIPTION "Larder's textures on OpenGL 3.3, OpenGL ES 3 and WebGL 2"
+    FOLDERS gpu/gl
+    USES larder
+    HEADERS gl.h)
 
 if(NOT LARDER_TOOLS)
     return()

@@ -47,3 +47,7 @@ foreach(source IN LISTS suite_sources)
     add_executable(suite_${name} ${source})
     target_link_libraries(suite_${name} PRIVATE test-support)
 endforeach()
+
+if(LARDER_GPU_TESTS)
+    add_subdirectory(gpu)
+endif()

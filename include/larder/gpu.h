@@ -8,10 +8,6 @@
 
 #include <larder/types.h>
 
-struct larder_atlas;
-struct larder_cubemap;
-struct larder_key_Cubemap;
-
 /* ---- The context ---- */
 
 typedef struct larder_gpu larder_gpu;
@@ -23,6 +19,8 @@ typedef struct larder_gpu_desc {
     /* The most frames that the game may still be recording, or the device drawing, when
      * larder_gpu_update is called. 0 means 3. */
     uint32_t frames_in_flight;
+
+    uint32_t idle_frames; /* how many frames without use make a texture idle; 0 means 60 */
 
     bool no_bc; /* behave as on a device without block compression */
 
@@ -98,10 +96,10 @@ typedef struct larder_gpu_cube {
  * the first is shown. */
 LARDER_API larder_gpu_texture larder_gpu_load(larder_gpu *gpu, larder_texture_key key);
 LARDER_API larder_gpu_texture larder_gpu_from_texture(larder_gpu *gpu, larder_texture texture);
-LARDER_API larder_gpu_texture larder_gpu_from_atlas(larder_gpu *gpu, struct larder_atlas atlas,
+LARDER_API larder_gpu_texture larder_gpu_from_atlas(larder_gpu *gpu, larder_atlas atlas,
                                                     uint32_t page);
-LARDER_API larder_gpu_cube larder_gpu_load_cube(larder_gpu *gpu, struct larder_key_Cubemap key);
-LARDER_API larder_gpu_cube larder_gpu_from_cubemap(larder_gpu *gpu, struct larder_cubemap cubemap);
+LARDER_API larder_gpu_cube larder_gpu_load_cube(larder_gpu *gpu, larder_cubemap_key key);
+LARDER_API larder_gpu_cube larder_gpu_from_cubemap(larder_gpu *gpu, larder_cubemap cubemap);
 
 /* How to sample pixels that don't say so themselves. Wherever one is asked for, NULL is allowed. */
 typedef struct larder_gpu_sampling {

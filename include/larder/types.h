@@ -123,6 +123,7 @@ LARDER_DEFINE_TYPE(larder_bytes, Bytes, larder_bytes_data)
 LARDER_DEFINE_TYPE(larder_image, Image, larder_image_data)
 LARDER_DEFINE_TYPE(larder_texture, Texture, larder_texture_data)
 LARDER_DEFINE_TYPE(larder_cubemap, Cubemap, larder_cubemap_data)
+LARDER_DEFINE_TYPE(larder_atlas, Atlas, larder_atlas_data)
 
 /* A Folder's members are of several types, so they are reached untyped. */
 LARDER_DEFINE_HANDLE(larder_folder, larder_key_Folder, "Folder", larder_collection_data)

@@ -15,3 +15,11 @@ function(larder_add_conformance name)
     add_test(NAME conformance/${name} COMMAND conformance_${name})
     set_tests_properties(conformance/${name} PROPERTIES TIMEOUT 300)
 endfunction()
+
+# One rig serves three kinds of context: desktop GL with and without immutable storage, and ES.
+pkg_check_modules(LARDER_EGL REQUIRED IMPORTED_TARGET egl glesv2)
+foreach(name IN ITEMS gl gl33 gles)
+    larder_add_conformance(${name} SOURCES rig_gl.c gl_state.c
+                           LIBRARIES larder-gl PkgConfig::LARDER_EGL)
+    target_compile_definitions(conformance_${name} PRIVATE RIG_NAME="${name}")
+endforeach()

@@ -1,0 +1,410 @@
+/* Works out which texels a record stands for. Each kind of source has a processor that only pins
+ * its data, and the planner uses those, so the server tells it of every reload, through tiles and
+ * arrays too. Nothing here needs a device. */
+#include "gpu/plan.h"
+
+#include "base/error.h"
+#include "gpu/residency.h"
+#include "pixels/format.h"
+#include "server/products.h"
+
+#include <inttypes.h>
+
+static const struct {
+    const char *type;
+    const char *processor;
+} origins[ASSET_ORIGIN_COUNT] = {
+    [ORIGIN_TEXTURE] = {"Texture", "gpu-texture-source"},
+    [ORIGIN_IMAGE] = {"Image", "gpu-image-source"},
+    [ORIGIN_CUBEMAP] = {"Cubemap", "gpu-cubemap-source"},
+    [ORIGIN_ATLAS] = {"Atlas", "gpu-atlas-source"},
+};
+
+const char *larder_gpu_origin_type(texture_origin origin)
+{
+    return origins[origin].type;
+}
+
+const char *larder_gpu_label(const texture_record *record)
+{
+    record = record->kind == GPU_ARRAY ? record->members[0] : record;
+    const char *path = larder_path_of(record->gpu->server, record->recipe.asset);
+    return path[0] ? path : "a texture made in code";
+}
+
+/* A loader's data has been validated, but a game may have filled in its own. */
+static bool is_whole(const larder_texture_data *texture)
+{
+    bool ok = larder_format_info(texture->format) &&
+              larder_check_image_size(texture->width, texture->height, NULL) &&
+              texture->layer_count >= 1 && texture->layer_count <= LARDER_MAX_LAYERS &&
+              texture->level_count >= 1 &&
+              texture->level_count <= larder_full_level_count(texture->width, texture->height) &&
+              (uint32_t)texture->filter < FILTER_COUNT && (uint32_t)texture->wrap < WRAP_COUNT;
+    for (uint32_t i = 0; ok && i < texture->level_count; i++) {
+        const larder_texture_level *level = &texture->levels[i];
+        ok = level->bytes && level->width == level_side(texture->width, i) &&
+             level->height == level_side(texture->height, i) &&
+             level->size >= texture->layer_count *
+                                larder_format_size(texture->format, level->width, level->height);
+    }
+    return ok;
+}
+
+static bool check_source(const texture_record *record, const larder_texture_data *texture,
+                         larder_error *error)
+{
+    const larder_texture_data *exact = texture->exact;
+    if (is_whole(texture) && (!exact || (is_whole(exact) && exact->width == texture->width &&
+                                         exact->height == texture->height &&
+                                         exact->layer_count == texture->layer_count))) {
+        return true;
+    }
+    return larder_fail(error, LARDER_ERROR_INVALID,
+                       "%s: its format, size, levels, filter and wrap are not those of a texture; "
+                       "fill them in as larder/image.h describes",
+                       larder_gpu_label(record));
+}
+
+/* The texture behind a 2D record that has an asset, or NULL. An Image is described in `room`. */
+static const larder_texture_data *find_source(const texture_record *record, const void *data,
+                                              larder_texture_data *room, larder_error *error)
+{
+    const texture_recipe *recipe = &record->recipe;
+    const larder_texture_data *source = data;
+    if (recipe->origin == ORIGIN_IMAGE) {
+        const larder_image_data *image = data;
+        *room = (larder_texture_data){
+            .width = image->width,
+            .height = image->height,
+            .layer_count = 1,
+            .level_count = 1,
+            .format = image->format,
+            .filter = recipe->sampling.filter,
+            .wrap = recipe->sampling.wrap,
+            .srgb = recipe->sampling.srgb,
+            .levels = {{image->width, image->height, image->pixels, image->size}},
+        };
+        source = room;
+    } else if (recipe->origin == ORIGIN_ATLAS) {
+        const larder_atlas_data *atlas = data;
+        if (recipe->index >= atlas->page_count) {
+            larder_set_error(error, LARDER_ERROR_INVALID,
+                             "%s: the atlas has no page %" PRIu32 "; ask for one below %zu",
+                             larder_gpu_label(record), recipe->index, atlas->page_count);
+            return NULL;
+        }
+        source = &atlas->pages[recipe->index];
+    }
+    return check_source(record, source, error) ? source : NULL;
+}
+
+bool larder_gpu_measure(const texture_record *record, texture_extent *extent, larder_error *error)
+{
+    const texture_recipe *recipe = &record->recipe;
+    if (recipe->origin == ORIGIN_TILE) {
+        *extent = (texture_extent){recipe->grid.tile_width, recipe->grid.tile_height, 1};
+        return true;
+    }
+
+    larder_server *server = record->gpu->server;
+    if (larder_state_of(server, recipe->asset) == LARDER_LOADING) {
+        larder_wait(server, recipe->asset);
+    }
+    const void *data = larder_get(server, recipe->asset);
+    if (!data || strcmp(larder_type_of(server, recipe->asset), origins[recipe->origin].type) != 0) {
+        if (larder_error_of(server, recipe->asset, error) == LARDER_OK) {
+            larder_set_error(error, LARDER_ERROR_TYPE_MISMATCH,
+                             "%s: it is not a loaded %s; load it as one", larder_gpu_label(record),
+                             origins[recipe->origin].type);
+        }
+        return false;
+    }
+
+    larder_texture_data room;
+    const larder_texture_data *source = find_source(record, data, &room, error);
+    if (source) {
+        *extent = (texture_extent){source->width, source->height, source->layer_count};
+    }
+    return source != NULL;
+}
+
+static uint32_t tiles_along(uint32_t side, uint32_t tile, const larder_gpu_grid *grid)
+{
+    if (tile == 0 || (uint64_t)grid->margin + tile > side) {
+        return 0;
+    }
+    return 1 + (uint32_t)((side - grid->margin - tile) / ((uint64_t)tile + grid->spacing));
+}
+
+size_t larder_gpu_count_tiles(const texture_record *sheet, texture_extent extent,
+                              const larder_gpu_grid *grid, larder_error *error)
+{
+    size_t count = (size_t)tiles_along(extent.width, grid->tile_width, grid) *
+                   tiles_along(extent.height, grid->tile_height, grid);
+    if (count == 0) {
+        larder_set_error(error, LARDER_ERROR_INVALID,
+                         "%s: the sheet is %" PRIu32 " by %" PRIu32
+                         ", and holds no tile of %" PRIu32 " by %" PRIu32
+                         "; check the tile's size and the margin",
+                         larder_gpu_label(sheet), extent.width, extent.height, grid->tile_width,
+                         grid->tile_height);
+    }
+    return count;
+}
+
+bool larder_gpu_add_member(texture_record *const *members, size_t index, texture_extent member,
+                           texture_extent *array, larder_error *error)
+{
+    if (index > 0 && (member.width != array->width || member.height != array->height)) {
+        return larder_fail(error, LARDER_ERROR_INVALID,
+                           "%s: member %zu of an array is %" PRIu32 " by %" PRIu32
+                           ", but member 0 (%s) is %" PRIu32 " by %" PRIu32 "; make them one size",
+                           larder_gpu_label(members[index]), index, member.width, member.height,
+                           larder_gpu_label(members[0]), array->width, array->height);
+    }
+    member.layer_count += array->layer_count;
+    *array = member;
+    return array->layer_count <= LARDER_MAX_LAYERS ||
+           larder_fail(error, LARDER_ERROR_LIMIT,
+                       "%s: the array is past the limit of 2,048 layers; split it",
+                       larder_gpu_label(members[0]));
+}
+
+/* ---- Each planner returns NULL with the error set, or with none while a source is to come. ----
+ */
+
+static texture_plan *new_plan(texture_record *record, texture_extent extent, larder_error *error)
+{
+    texture_plan *plan = larder_allocate_zeroed(
+        record->gpu->allocator, 1, sizeof *plan + extent.layer_count * sizeof(plan_layer));
+    if (!plan) {
+        larder_set_memory_error(error);
+        return NULL;
+    }
+    plan->record = record;
+    plan->width = extent.width;
+    plan->height = extent.height;
+    plan->layer_count = extent.layer_count;
+    return plan;
+}
+
+static texture_extent extent_of(const texture_plan *plan)
+{
+    return (texture_extent){plan->width, plan->height, plan->layer_count};
+}
+
+static texture_plan *plan_cube(texture_record *record, const larder_cubemap_data *cubemap,
+                               larder_error *error)
+{
+    for (uint32_t i = 0; i < CUBE_FACES; i++) {
+        const larder_texture_data *face = &cubemap->faces[i];
+        if (!check_source(record, face, error)) {
+            return NULL;
+        }
+        if (face->width != cubemap->side || face->height != cubemap->side) {
+            larder_set_error(error, LARDER_ERROR_INVALID,
+                             "%s: face %" PRIu32 " is not of the cube's side; make them one size",
+                             larder_gpu_label(record), i);
+            return NULL;
+        }
+    }
+
+    texture_plan *plan =
+        new_plan(record, (texture_extent){cubemap->side, cubemap->side, CUBE_FACES}, error);
+    for (uint32_t i = 0; plan && i < CUBE_FACES; i++) {
+        plan->layers[i].source = &cubemap->faces[i];
+    }
+    return plan;
+}
+
+static texture_plan *plan_asset(larder_processing *call, texture_record *record,
+                                larder_error *error)
+{
+    /* A load with no type has none until it is found, and no processor takes it before then. */
+    const texture_recipe *recipe = &record->recipe;
+    const void *data = larder_type_of(call->server, recipe->asset)[0]
+                           ? larder_use(call, record->gpu->pins[recipe->origin], recipe->asset)
+                           : NULL;
+    if (!data) {
+        return NULL;
+    }
+    if (recipe->origin == ORIGIN_CUBEMAP) {
+        return plan_cube(record, data, error);
+    }
+
+    larder_texture_data room;
+    const larder_texture_data *source = find_source(record, data, &room, error);
+    if (!source) {
+        return NULL;
+    }
+    texture_plan *plan = new_plan(
+        record, (texture_extent){source->width, source->height, source->layer_count}, error);
+    if (plan && source == &room) {
+        plan->image = room;
+        source = &plan->image;
+    }
+    for (uint32_t i = 0; plan && i < plan->layer_count; i++) {
+        plan->layers[i] = (plan_layer){.source = source, .layer = i};
+    }
+    return plan;
+}
+
+static texture_plan *plan_tile(larder_processing *call, texture_record *record, larder_error *error)
+{
+    const larder_gpu_grid *grid = &record->recipe.grid;
+    uint32_t index = record->recipe.index;
+    const texture_plan *sheet = larder_use(call, record->gpu->planner, record->members[0]->handle);
+    if (!sheet) {
+        return NULL;
+    }
+
+    uint32_t columns = tiles_along(sheet->width, grid->tile_width, grid);
+    if (columns == 0 || index / columns >= tiles_along(sheet->height, grid->tile_height, grid)) {
+        larder_set_error(error, LARDER_ERROR_INVALID,
+                         "%s: at %" PRIu32 " by %" PRIu32
+                         ", the sheet no longer has a tile %" PRIu32
+                         "; restore its size, or slice it again",
+                         larder_gpu_label(record), sheet->width, sheet->height, index);
+        return NULL;
+    }
+
+    texture_plan *plan =
+        new_plan(record, (texture_extent){grid->tile_width, grid->tile_height, 1}, error);
+    if (plan) {
+        plan->layers[0] = sheet->layers[0];
+        plan->layers[0].x += grid->margin + index % columns * (grid->tile_width + grid->spacing);
+        plan->layers[0].y += grid->margin + index / columns * (grid->tile_height + grid->spacing);
+    }
+    return plan;
+}
+
+static texture_plan *plan_array(larder_processing *call, texture_record *record,
+                                larder_error *error)
+{
+    /* Every member is used before any is judged, so that a change to any of them is heard. */
+    larder_processor planner = record->gpu->planner;
+    bool is_ready = true;
+    for (size_t i = 0; i < record->member_count; i++) {
+        is_ready &= larder_use(call, planner, record->members[i]->handle) != NULL;
+    }
+
+    texture_extent extent = {0};
+    for (size_t i = 0; is_ready && i < record->member_count; i++) {
+        const texture_plan *member =
+            larder_result(call->server, planner, record->members[i]->handle);
+        is_ready = larder_gpu_add_member(record->members, i, extent_of(member), &extent, error);
+    }
+
+    texture_plan *plan = is_ready ? new_plan(record, extent, error) : NULL;
+    for (size_t i = 0, filled = 0; plan && i < record->member_count; i++) {
+        const texture_plan *member =
+            larder_result(call->server, planner, record->members[i]->handle);
+        memcpy(plan->layers + filled, member->layers, member->layer_count * sizeof(plan_layer));
+        filled += member->layer_count;
+    }
+    return plan;
+}
+
+/* ---- The processors ---- */
+
+/* The planner's `user`. Processors last as long as their server, and so does this. */
+typedef struct server_seat {
+    larder_server *server;
+    larder_gpu *gpu;
+} server_seat;
+
+static larder_outcome pin_source(void *user, larder_processing *call, larder_error *error)
+{
+    (void)user;
+    (void)error;
+    call->result = (void *)call->data;
+    return LARDER_OUTCOME_DONE;
+}
+
+static larder_outcome make_plan(void *user, larder_processing *call, larder_error *error)
+{
+    (void)user;
+    texture_record *record = (texture_record *)call->data;
+    if (!record->gpu) {
+        return LARDER_OUTCOME_NOT_YET;
+    }
+
+    texture_origin origin = record->recipe.origin;
+    call->result = origin == ORIGIN_TILE      ? plan_tile(call, record, error)
+                   : origin == ORIGIN_MEMBERS ? plan_array(call, record, error)
+                                              : plan_asset(call, record, error);
+    if (call->result) {
+        larder_gpu_set_plan(record, call->result);
+        return LARDER_OUTCOME_DONE;
+    }
+    bool may_pass = error->code == LARDER_OK || error->code == LARDER_ERROR_OUT_OF_MEMORY;
+    return may_pass ? LARDER_OUTCOME_NOT_YET : LARDER_OUTCOME_FAILED;
+}
+
+static void free_plan(void *user, void *backend, void *result)
+{
+    (void)backend;
+    const server_seat *seat = user;
+    texture_plan *plan = result;
+    if (plan->record->gpu && plan->record->plan == plan) {
+        larder_gpu_set_plan(plan->record, NULL);
+    }
+    larder_free(allocator_of(seat->server), plan);
+}
+
+/* The processor of that name, which is registered unless an earlier context has done so. */
+static const provider *provide(larder_server *server, const larder_processor_desc *desc,
+                               larder_error *error)
+{
+    const processor_graph *graph = server->processors;
+    const uint32_t *place =
+        graph ? larder_map_find(&graph->by_name, desc->name, strlen(desc->name)) : NULL;
+    const provider *known = place ? larder_provider_of(server, *place + 1) : NULL;
+    return known && known->desc.process == desc->process
+               ? known
+               : larder_provider_of(server, larder_register_processor(server, desc, error));
+}
+
+bool larder_gpu_join_server(larder_gpu *gpu, larder_error *error)
+{
+    for (size_t i = 0; i < ASSET_ORIGIN_COUNT; i++) {
+        larder_processor_desc desc = {
+            .name = origins[i].processor, .type = origins[i].type, .process = pin_source};
+        const provider *pin = provide(gpu->server, &desc, error);
+        if (!pin) {
+            return false;
+        }
+        gpu->pins[i] = pin->id;
+    }
+
+    server_seat *seat = larder_allocate(&gpu->server->processors->arena.allocator, sizeof *seat);
+    if (!seat) {
+        return larder_fail_memory(error);
+    }
+    *seat = (server_seat){.server = gpu->server};
+    larder_processor_desc desc = {.name = "gpu-texture",
+                                  .type = GPU_RECORD_TYPE,
+                                  .process = make_plan,
+                                  .destroy = free_plan,
+                                  .user = seat};
+    const provider *planner = provide(gpu->server, &desc, error);
+    if (!planner) {
+        return false;
+    }
+
+    seat = planner->desc.user;
+    if (seat->gpu) {
+        return larder_fail(error, LARDER_ERROR_EXISTS,
+                           "the server already has a GPU context; use that, or destroy it first");
+    }
+    seat->gpu = gpu;
+    gpu->planner = planner->id;
+    return true;
+}
+
+void larder_gpu_leave_server(larder_gpu *gpu)
+{
+    server_seat *seat = larder_provider_of(gpu->server, gpu->planner)->desc.user;
+    seat->gpu = NULL;
+}

@@ -1,0 +1,140 @@
+/* The manager's structures, shared by the files of this folder.
+ *
+ * A record is what a handle names: an asset made in code, whose data says where its texels come
+ * from. A processor turns that into a plan, and does so again whenever a source is reloaded. An
+ * upload turns a plan into a device image, which the record shows until the next one is whole. */
+#pragma once
+
+#include "base/array.h"
+#include "base/list.h"
+#include "gpu/backend.h"
+
+#include <larder/processor.h>
+
+#define GPU_BACKEND_NAME "gpu"
+#define GPU_RECORD_TYPE "GpuTexture"
+
+/* The first four are assets, and the rest are other records. */
+typedef enum texture_origin {
+    ORIGIN_TEXTURE,
+    ORIGIN_IMAGE,
+    ORIGIN_CUBEMAP,
+    ORIGIN_ATLAS,
+    ORIGIN_TILE,
+    ORIGIN_MEMBERS
+} texture_origin;
+
+enum { ASSET_ORIGIN_COUNT = ORIGIN_TILE, FILTER_COUNT = 3, WRAP_COUNT = 3, CUBE_FACES = 6 };
+
+typedef struct texture_recipe {
+    texture_origin origin;
+    larder_handle asset;          /* for a tile its sheet's; null for an array */
+    uint32_t index;               /* of the page or tile */
+    larder_gpu_sampling sampling; /* for an Image */
+    larder_gpu_grid grid;         /* for a tile */
+} texture_recipe;
+
+/* A rectangle of the plan's size, in one layer of a texture. */
+typedef struct plan_layer {
+    const larder_texture_data *source;
+    uint32_t layer;
+    uint32_t x;
+    uint32_t y;
+} plan_layer;
+
+typedef struct texture_record texture_record;
+
+/* A processor's result, so the server keeps every source alive under it. */
+typedef struct texture_plan {
+    texture_record *record;
+    larder_texture_data image; /* an Image, seen as a texture */
+    uint32_t width;
+    uint32_t height;
+    uint32_t layer_count; /* of a 2D texture too, which shows the first and gives an array all */
+    plan_layer layers[];
+} texture_plan;
+
+typedef struct device_image {
+    list_link link; /* among the retired */
+    gpu_image native;
+    uint64_t size;
+    uint64_t last_frame; /* that may draw with it */
+    uint64_t last_batch; /* that wrote to it */
+} device_image;
+
+typedef struct texture_upload {
+    device_image *target; /* NULL until it starts */
+    uint32_t layer;       /* these three say what to write next */
+    uint32_t level;
+    uint32_t y;
+    larder_texture_data *made; /* this layer with mips made for it, where its source lacks them */
+} texture_upload;
+
+struct texture_record {
+    larder_gpu_view view;
+    larder_gpu *gpu; /* NULL once nothing holds it, when it only awaits the server's freeing */
+    larder_handle handle;
+    gpu_kind kind;
+    texture_recipe recipe;
+    uint32_t references;       /* the game's; with none, the handle is stale */
+    size_t holds;              /* one for all of those, and one for each use as a member */
+    texture_record *next_user; /* of the same asset */
+
+    const texture_plan *plan;
+    device_image *shown;
+    texture_upload upload;
+    larder_error_code fault_code; /* why the latest upload failed */
+    char *fault;
+
+    list_link in_line;     /* in the context's `unplanned` or `queue` */
+    list_link in_resident; /* if it is shown */
+    int32_t priority;
+    uint64_t turn;
+    uint64_t viewed_frame;
+    uint64_t touched_frame; /* when it was last viewed or uploaded */
+    uint64_t failed_frame;
+    bool is_awaited; /* viewed since it joined the queue */
+    bool is_evicted;
+
+    size_t member_count;
+    texture_record *members[]; /* a tile's sheet, or an array's members */
+};
+
+/* What the context knows of one of the server's slots. */
+typedef struct slot_notes {
+    texture_record *record;     /* whose handle has this index */
+    texture_record *first_user; /* among those that the game holds of the asset at this index */
+} slot_notes;
+
+struct larder_gpu {
+    larder_server *server;
+    const larder_allocator *allocator;
+    larder_gpu_desc desc; /* with its defaults filled in */
+    uint8_t placeholder[4];
+    larder_gpu_stats stats;
+
+    larder_processor pins[ASSET_ORIGIN_COUNT];
+    larder_processor planner;
+    ARRAY(slot_notes) slots;
+    size_t record_count;
+
+    gpu_backend *backend; /* NULL while no device is attached */
+    uint64_t samplers[FILTER_COUNT][WRAP_COUNT];
+    gpu_image placeholders[GPU_KIND_COUNT];
+    uint64_t frame; /* starts high, so that frame 0 is always long ago */
+    uint64_t batch; /* the one being recorded */
+
+    list_link unplanned;
+    list_link queue;
+    list_link resident; /* least recently touched first */
+    list_link retired;  /* of device_image */
+    uint64_t last_turn;
+    bool is_queue_sorted;
+    ARRAY(texture_record *) sorting; /* has room for every record */
+    struct texel_scratch *scratch;   /* only while there are uploads */
+};
+
+static inline bool is_older_than(const larder_gpu *gpu, uint64_t frame, uint32_t frames)
+{
+    return gpu->frame - frame > frames;
+}
