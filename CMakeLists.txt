@@ -7,6 +7,7 @@ project(larder VERSION ${version} DESCRIPTION "An asset system for games" LANGUA
 
 include(CMakeDependentOption)
 option(LARDER_TOOLS "Build larder-dev and the larder command" ON)
+option(LARDER_WGPU "Build larder-wgpu, which needs webgpu.h" OFF)
 option(LARDER_INSTALL "Add the install rules" ${PROJECT_IS_TOP_LEVEL})
 # The shared libraries hide their internals with flags that only ELF linkers have.
 cmake_dependent_option(LARDER_SHARED "Build shared libraries beside the static ones"

@@ -48,8 +48,9 @@ endfunction()
 #   USES         the Larder libraries that it builds on, which its users get too
 #   MODULES      the pkg-config modules that it links
 #   HEADERS      its public headers, in include/larder/
+#   UNRESOLVED   it calls a library that the game chooses and links
 function(larder_add_library name)
-    cmake_parse_arguments(PARSE_ARGV 1 arg "" "DESCRIPTION" "FOLDERS;USES;MODULES;HEADERS")
+    cmake_parse_arguments(PARSE_ARGV 1 arg "UNRESOLVED" "DESCRIPTION" "FOLDERS;USES;MODULES;HEADERS")
     string(REGEX REPLACE "^larder-" "" component ${name})
     larder_find_modules(modules ${arg_MODULES})
     larder_compile(objects FOLDERS ${arg_FOLDERS} WITH ${modules})
@@ -68,7 +69,7 @@ function(larder_add_library name)
         set_target_properties(${name}-shared PROPERTIES
             OUTPUT_NAME ${name} VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
         target_link_options(${name}-shared PRIVATE LINKER:--gc-sections,--as-needed)
-        if(NOT LARDER_SANITIZE)
+        if(NOT LARDER_SANITIZE AND NOT arg_UNRESOLVED)
             target_link_options(${name}-shared PRIVATE LINKER:--no-undefined)
         endif()
         if(arg_USES)

@@ -24,6 +24,25 @@ larder_add_library(larder-gl
     USES larder
     HEADERS gl.h)
 
+if(LARDER_WGPU)
+    find_path(LARDER_WEBGPU_FOLDER webgpu.h PATH_SUFFIXES webgpu
+              DOC "The folder that holds webgpu.h" REQUIRED)
+    larder_add_library(larder-wgpu
+        DESCRIPTION "Larder's textures on the WebGPU implementation that the game links"
+        FOLDERS gpu/wgpu
+        USES larder
+        HEADERS wgpu.h
+        UNRESOLVED)
+    target_include_directories(larder-src-gpu-wgpu SYSTEM PRIVATE ${LARDER_WEBGPU_FOLDER})
+
+    if(LARDER_EXAMPLES OR LARDER_GPU_TESTS)
+        find_library(LARDER_WGPU_NATIVE wgpu_native REQUIRED)
+        add_library(wgpu-native INTERFACE IMPORTED)
+        target_include_directories(wgpu-native INTERFACE ${LARDER_WEBGPU_FOLDER})
+        target_link_libraries(wgpu-native INTERFACE ${LARDER_WGPU_NATIVE})
+    endif()
+endif()
+
 if(NOT LARDER_TOOLS)
     return()
 endif()

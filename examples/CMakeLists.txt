@@ -3,6 +3,16 @@
 add_executable(example-loader loader/main.c)
 target_link_libraries(example-loader PRIVATE larder::larder)
 
+pkg_check_modules(GLES IMPORTED_TARGET egl glesv2)
+if(GLES_FOUND)
+    add_executable(example-gl gpu/gl.c)
+    target_link_libraries(example-gl PRIVATE larder::gl PkgConfig::GLES)
+endif()
+if(TARGET larder::wgpu)
+    add_executable(example-wgpu gpu/wgpu.c gpu/wgpu_screen.c)
+    target_link_libraries(example-wgpu PRIVATE larder::wgpu wgpu-native)
+endif()
+
 pkg_check_modules(PNG REQUIRED IMPORTED_TARGET libpng)
 file(GLOB painter_sources CONFIGURE_DEPENDS game/painter/*.c)
 add_executable(example-painter ${painter_sources})

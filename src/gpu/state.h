@@ -7,6 +7,7 @@
 
 #include "base/array.h"
 #include "base/list.h"
+#include "blob/cubemap.h"
 #include "gpu/backend.h"
 
 #include <larder/processor.h>
@@ -24,7 +25,7 @@ typedef enum texture_origin {
     ORIGIN_MEMBERS
 } texture_origin;
 
-enum { ASSET_ORIGIN_COUNT = ORIGIN_TILE, FILTER_COUNT = 3, WRAP_COUNT = 3, CUBE_FACES = 6 };
+enum { ASSET_ORIGIN_COUNT = ORIGIN_TILE, FILTER_COUNT = 3, WRAP_COUNT = 3 };
 
 typedef struct texture_recipe {
     texture_origin origin;

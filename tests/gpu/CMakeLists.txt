@@ -23,3 +23,18 @@ foreach(name IN ITEMS gl gl33 gles)
                            LIBRARIES larder-gl PkgConfig::LARDER_EGL)
     target_compile_definitions(conformance_${name} PRIVATE RIG_NAME="${name}")
 endforeach()
+
+if(LARDER_WGPU)
+    larder_add_conformance(wgpu SOURCES rig_wgpu.c LIBRARIES larder-wgpu wgpu-native)
+endif()
+
+foreach(name IN ITEMS gl wgpu)
+    if(LARDER_EXAMPLES AND TARGET larder-${name})
+        add_executable(conformance_example_${name} example.c)
+        target_link_libraries(conformance_example_${name} PRIVATE test-support)
+        target_compile_definitions(conformance_example_${name} PRIVATE
+            EXAMPLE="$<TARGET_FILE:example-${name}>")
+        add_dependencies(conformance_example_${name} example-${name})
+        add_test(NAME conformance/example-${name} COMMAND conformance_example_${name})
+    endif()
+endforeach()

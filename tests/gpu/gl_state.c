@@ -135,15 +135,7 @@ TEST(es_3_with_no_extension_draws_every_format_through_two)
     claimed_version = "OpenGL ES 3.0 build 1.4";
     assert_true(
         larder_gl_attach(stage.gpu, &(larder_gl_desc){.get_pointer = get_bare_pointer}, NULL));
-
-    for (larder_format format = LARDER_FORMAT_RGBA8; format <= LARDER_FORMAT_BC7; format++) {
-        const painting *picture =
-            paint((larder_texture_data){.width = 8, .height = 4, .format = format}, format);
-        const larder_gpu_view *view =
-            shown_texture(&stage, add_texture(stage.server, stage.gpu, NULL, &picture->data));
-        assert_true(view->format == LARDER_FORMAT_RGBA8 || view->format == LARDER_FORMAT_RGBA16F);
-        assert_draws(&stage, view, GPU_TEXTURE, 0, 1, (layer_origin){.picture = picture});
-    }
+    assert_draws_without_optional_formats(&stage);
     close_stage(&stage);
 }
 

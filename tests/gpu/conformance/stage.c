@@ -132,3 +132,15 @@ void assert_samples(test_stage *stage, const larder_gpu_view *view, gpu_kind kin
     rig_sample(stage->rig, view, kind, &probe, 1, &drawn);
     expect_colour(probe, drawn.channels, wanted.channels, false, view->format);
 }
+
+void assert_draws_without_optional_formats(test_stage *stage)
+{
+    for (larder_format format = LARDER_FORMAT_RGBA8; format <= LARDER_FORMAT_BC7; format++) {
+        const painting *picture =
+            paint((larder_texture_data){.width = 8, .height = 4, .format = format}, format);
+        const larder_gpu_view *view =
+            shown_texture(stage, add_texture(stage->server, stage->gpu, NULL, &picture->data));
+        assert_true(view->format == LARDER_FORMAT_RGBA8 || view->format == LARDER_FORMAT_RGBA16F);
+        assert_draws(stage, view, GPU_TEXTURE, 0, 1, (layer_origin){.picture = picture});
+    }
+}

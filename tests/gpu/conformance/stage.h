@@ -38,3 +38,6 @@ void assert_draws(test_stage *stage, const larder_gpu_view *view, gpu_kind kind,
 /* Draws one probe. */
 void assert_samples(test_stage *stage, const larder_gpu_view *view, gpu_kind kind, rig_probe probe,
                     rig_colour wanted);
+
+/* For a backend's own test of a device that has only RGBA8 and RGBA16F. */
+void assert_draws_without_optional_formats(test_stage *stage);
