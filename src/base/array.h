@@ -11,10 +11,13 @@
         size_t capacity;                                                                           \
     }
 
+/* NOLINTNEXTLINE(bugprone-sizeof-expression): an item may well be a pointer. */
+#define array_item_size(array) (sizeof *(array)->items)
+
 #define array_reserve(allocator, array, wanted)                                                    \
     ((wanted) <= (array)->capacity ||                                                              \
      larder_array_grow(allocator, &(array)->items, &(array)->capacity, (array)->count, wanted,     \
-                       sizeof *(array)->items))
+                       array_item_size(array)))
 
 #define array_push(allocator, array, value)                                                        \
     (array_reserve(allocator, array, (array)->count + 1) &&                                        \
@@ -25,7 +28,7 @@
      (array)->capacity = 0)
 
 #define array_sort(array, compare)                                                                 \
-    larder_sort((array)->items, (array)->count, sizeof *(array)->items, compare)
+    larder_sort((array)->items, (array)->count, array_item_size(array), compare)
 
 /* `items` is the address of the array's pointer. */
 LARDER_NODISCARD bool larder_array_grow(const larder_allocator *allocator, void *items,

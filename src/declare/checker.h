@@ -32,12 +32,10 @@ static inline bool checker_has_memory(checker *check, bool ok)
     return ok;
 }
 
-/* NOLINTBEGIN(bugprone-sizeof-expression): the items may be pointers. */
 #define checker_push(check, array, value)                                                          \
     checker_has_memory(check, array_push((check)->scratch, array, value))
 #define array_put_in_order(array, compare)                                                         \
-    larder_put_in_order((array)->items, (array)->count, sizeof *(array)->items, compare)
-/* NOLINTEND(bugprone-sizeof-expression) */
+    larder_put_in_order((array)->items, (array)->count, array_item_size(array), compare)
 
 /* Zeroed scratch memory, or NULL. */
 void *larder_checker_allocate(checker *check, size_t count, size_t size);

@@ -114,27 +114,25 @@ static bool correct_part(void *user, const char *name, bool is_folder)
 
 bool larder_find_spelling(const mount_stack *stack, const char *path, asset_path *out)
 {
-    if (!larder_path_resolve("", path, out, NULL)) {
+    asset_path asked;
+    if (!larder_path_resolve("", path, &asked, NULL)) {
         return false;
     }
 
-    for (char *part = out->text; part;) {
-        char *slash = strchr(part, '/');
-        spelling_search search = {.part = part, .wants_folder = slash != NULL};
-        if (slash) {
-            *slash = '\0';
-        }
-        if (part != out->text) {
-            part[-1] = '\0';
-        }
-        visit_all(stack, part == out->text ? "" : out->text, correct_part, &search, NULL);
+    /* `out` holds the folders that have been corrected so far. */
+    out->size = 0;
+    out->text[0] = '\0';
+    for (size_t start = 0; start < asked.size; start = out->size + 1) {
+        size_t end = start + strcspn(asked.text + start, "/");
+        spelling_search search = {.part = asked.text + start, .wants_folder = end < asked.size};
+        asked.text[end] = '\0';
+        visit_all(stack, out->text, correct_part, &search, NULL);
         if (!search.is_found) {
             return false;
         }
-        if (part != out->text) {
-            part[-1] = '/';
-        }
-        part = slash ? slash + 1 : NULL;
+        out->text[out->size] = '/';
+        memcpy(out->text + start, search.part, end - start + 1);
+        out->size = end;
     }
     return strcmp(out->text, path) != 0;
 }

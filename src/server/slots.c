@@ -142,7 +142,7 @@ static void leave_table(larder_server *server, asset_slot *slot)
 static bool grow_table(larder_server *server)
 {
     size_t count = max_size(server->bucket_count * 4, SMALLEST_BUCKET_COUNT);
-    asset_slot **buckets = larder_allocate_zeroed(allocator_of(server), count, sizeof *buckets);
+    asset_slot **buckets = larder_allocate_zeroed(allocator_of(server), count, sizeof(void *));
     if (!buckets) {
         return false;
     }

@@ -230,9 +230,12 @@ TEST(b6_a_file_rewritten_during_the_build_is_packed_as_it_ends_up)
 
 TEST(b8_a_damaged_cache_is_cooked_around)
 {
+    /* Each file's end, its header, and the bytes after the header if there are any. */
     const char *harms[] = {
-        "truncate -s -1 \"$0\"", "printf 1234 | dd of=\"$0\" seek=20 bs=1 conv=notrunc",
-        "test $(wc -c <\"$0\") -lt 99 || printf 12 | dd of=\"$0\" seek=90 bs=1 conv=notrunc"};
+        "truncate -s -1 $0",
+        "printf 1234 | dd of=$0 seek=20 bs=1 conv=notrunc",
+        "test $(wc -c <$0) -lt 99 || printf 12 | dd of=$0 seek=90 bs=1 conv=notrunc",
+    };
     const int cooked[] = {4, 4, 3};
     write_project();
     let_stamps_age();
@@ -248,10 +251,9 @@ TEST(b8_a_damaged_cache_is_cooked_around)
 TEST(b8_builds_that_share_a_cache_and_a_pack_at_once_agree)
 {
     write_project();
-    run_ok("sh", "-c",
-           "for n in a b a b; do \"$0\" build p -o $n.pack & ids=\"$ids $!\"; done;"
-           "for id in $ids; do wait $id || exit 1; done",
-           TEST_COMMAND);
+    const char *script = "for n in a b a b; do \"$0\" build p -o $n.pack & ids=\"$ids $!\"; done;"
+                         "for id in $ids; do wait $id || exit 1; done";
+    run_ok("sh", "-c", script, TEST_COMMAND);
     expect_build(0, 4);
     assert_same_file("a.pack", "game.pack");
     assert_same_file("b.pack", "game.pack");

@@ -30,8 +30,8 @@ static void *open_in_place(void *user, larder_opening *opening, larder_error *er
 
 TEST(a_reader_takes_pieces_from_every_kind_of_mount)
 {
-    uint8_t *noise = random_bytes(1, 5000);
-    memcpy(noise + 4996, "TAIL", 4);
+    uint8_t *noise = random_bytes(1, 5001);
+    memcpy(noise + 4996, "TAIL", 5);
     write_bytes("data/plain.tail", noise, 5000);
     write_text("data/packed.tail", text_of("%5000s", "TAIL"));
     write_text("data/short.tail", "ab");
