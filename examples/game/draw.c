@@ -1,6 +1,9 @@
 /* Drawing a frame from the assets' handles. */
 #include "draw.h"
 
+#include "assets.h"
+#include "textures.h"
+
 /* The font sheet holds ASCII from the space on. */
 enum { GLYPH_WIDTH = 8, GLYPH_HEIGHT = 10, GLYPH_ADVANCE = 6, GLYPHS_A_ROW = 16 };
 
@@ -22,10 +25,34 @@ static SDL_Color light_at(const game_state *game, int x, int y)
     return ((const SDL_Color *)light->pixels)[row * light->width + column];
 }
 
-/* Draws a sprite with the middle of its bottom edge at x, y. */
-static void draw_sprite(const game_state *game, larder_texture sprite, int x, int y, bool mirrored)
+static void light_up(const game_state *game, SDL_Texture *texture, int x, int y)
 {
-    SDL_Texture *texture = sdl_texture(game, sprite);
+    SDL_Color light = light_at(game, x, y);
+    SDL_SetTextureColorMod(texture, light.r, light.g, light.b);
+}
+
+/* Draws a sprite of the atlas, with the middle of its image's bottom edge at x, y. */
+static void draw_sprite(const game_state *game, const larder_sprite *sprite, int x, int y)
+{
+    const sdl_pages *pages = larder_result(game->server, game->pages, game->room.handle);
+    if (!pages || !sprite || sprite->page >= pages->count) {
+        return;
+    }
+
+    /* The page holds only the trimmed part, and the offsets put that back where it was. */
+    int width = (int)sprite->source_width;
+    int height = (int)sprite->source_height;
+    SDL_Rect part = {(int)sprite->x, (int)sprite->y, (int)sprite->width, (int)sprite->height};
+    SDL_Rect place = {x - width / 2 + (int)sprite->offset_x, y - height + (int)sprite->offset_y,
+                      part.w, part.h};
+    light_up(game, pages->textures[sprite->page], x, y - height / 2);
+    SDL_RenderCopy(game->renderer, pages->textures[sprite->page], &part, &place);
+}
+
+/* The same for a whole texture. */
+static void draw_frame(const game_state *game, larder_texture frame, int x, int y, bool mirrored)
+{
+    SDL_Texture *texture = sdl_texture(game, frame);
     if (!texture) {
         return;
     }
@@ -34,8 +61,7 @@ static void draw_sprite(const game_state *game, larder_texture sprite, int x, in
     place.x = x - place.w / 2;
     place.y = y - place.h;
 
-    SDL_Color light = light_at(game, x, y - place.h / 2);
-    SDL_SetTextureColorMod(texture, light.r, light.g, light.b);
+    light_up(game, texture, x, y - place.h / 2);
     SDL_RenderCopyEx(game->renderer, texture, NULL, &place, 0, NULL,
                      mirrored ? SDL_FLIP_HORIZONTAL : SDL_FLIP_NONE);
 }
@@ -58,17 +84,18 @@ static void draw_text(const game_state *game, const char *text, int left, int to
     }
 }
 
-static larder_texture sprite_of(const game_state *game, const level_data *room, unsigned char cell)
+static const larder_sprite *sprite_of(const game_state *game, const level_data *room,
+                                      unsigned char cell)
 {
+    const larder_atlas_data *atlas = larder_atlas_get(game->server, game->room);
     if (cell == '=') {
-        return game->shelf;
+        return larder_atlas_sprite(atlas, ASSET_ROOM_SHELF);
     }
     if (cell == '_') {
-        return game->floor;
+        return larder_atlas_sprite(atlas, ASSET_ROOM_FLOOR);
     }
-    /* A key that the Map lacks gives a null handle, which has no texture. */
-    return larder_texture_map_find(game->server, game->things,
-                                   cell < 128 ? room->sprites[cell] : "");
+    /* A path that the atlas lacks gives NULL. */
+    return larder_atlas_find(atlas, cell < 128 ? room->sprites[cell] : "");
 }
 
 void draw_game(const game_state *game)
@@ -83,15 +110,15 @@ void draw_game(const game_state *game)
         for (int column = 0; column < LEVEL_COLUMNS; column++) {
             if (!world->eaten[row][column]) {
                 draw_sprite(game, sprite_of(game, room, (unsigned char)room->cells[row][column]),
-                            column * TILE + TILE / 2, (row + 1) * TILE, false);
+                            column * TILE + TILE / 2, (row + 1) * TILE);
             }
         }
     }
 
     size_t frames = larder_texture_list_count(game->server, game->run);
     size_t frame = frames ? (size_t)world->steps_run / 2 % frames : 0;
-    draw_sprite(game, larder_texture_list_at(game->server, game->run, frame), (int)world->x,
-                (int)world->y, world->facing < 0);
+    draw_frame(game, larder_texture_list_at(game->server, game->run, frame), (int)world->x,
+               (int)world->y, world->facing < 0);
 
     char score[64];
     SDL_snprintf(score, sizeof score, "Eaten %d of %d", world->food_eaten, world->food_total);

@@ -11,13 +11,12 @@ typedef struct game_state {
     larder_server *server;
     SDL_Renderer *renderer;
     larder_processor textures;
+    larder_processor pages;
 
     larder_texture wall;
     larder_texture font;
-    larder_texture shelf;
-    larder_texture floor;
     larder_texture_list run;
-    larder_texture_map things;
+    larder_atlas room;
     larder_image light;
     larder_text title;
     level pantry;

@@ -43,7 +43,8 @@ static bool start_server(game_state *game, const char *path, larder_error *error
         return false;
     }
     game->textures = larder_register_processor(game->server, &texture_processor, error);
-    return game->textures &&
+    game->pages = larder_register_processor(game->server, &atlas_processor, error);
+    return game->textures && game->pages &&
            larder_set_backend(game->server, RENDERER_BACKEND, game->renderer, error);
 }
 
@@ -74,10 +75,8 @@ static bool load_assets(game_state *game, larder_error *error)
      * another type, would not compile. */
     game->wall = larder_texture_load(server, ASSET_WALL);
     game->font = larder_texture_load(server, ASSET_FONT);
-    game->shelf = larder_texture_load(server, ASSET_SHELF);
-    game->floor = larder_texture_load(server, ASSET_FLOOR);
     game->run = larder_texture_list_load(server, ASSET_RUN);
-    game->things = larder_texture_map_load(server, ASSET_THINGS);
+    game->room = larder_atlas_load(server, ASSET_ROOM);
     game->light = larder_image_load(server, ASSET_LIGHT);
     game->title = larder_text_load(server, ASSET_TITLE);
     game->pantry = level_load(server, ASSET_PANTRY);
@@ -90,10 +89,8 @@ static void release_assets(game_state *game)
 {
     larder_texture_release(game->server, game->wall);
     larder_texture_release(game->server, game->font);
-    larder_texture_release(game->server, game->shelf);
-    larder_texture_release(game->server, game->floor);
     larder_texture_list_release(game->server, game->run);
-    larder_texture_map_release(game->server, game->things);
+    larder_atlas_release(game->server, game->room);
     larder_image_release(game->server, game->light);
     larder_text_release(game->server, game->title);
     level_release(game->server, game->pantry);
@@ -110,7 +107,7 @@ static bool update_assets(game_state *game)
             (void)fprintf(stderr, "%s\n", event->message);
             continue;
         }
-        /* A List or Map has no path, and reloads along with its members. */
+        /* A List or Atlas has no path of its own, and reloads when any of its files is saved. */
         const char *path = larder_path_of(game->server, event->asset);
         printf("Reloaded %s\n", *path ? path : larder_type_of(game->server, event->asset));
         changed = true;

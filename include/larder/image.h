@@ -1,5 +1,5 @@
-/* Pixels as a game sees them: the data of Image and Texture assets. Rows run top first with no
- * padding, and alpha is straight unless a texture says otherwise. */
+/* Pixels as a game sees them: the data of every asset that is made from images. Rows run top first
+ * with no padding, and alpha is straight unless a texture says otherwise. */
 #ifndef LARDER_IMAGE_H
 #define LARDER_IMAGE_H
 
@@ -92,11 +92,16 @@ typedef struct larder_sprite {
 } larder_sprite;
 
 typedef struct larder_atlas_data {
-    const larder_texture_data *pages;
+    const larder_texture_data *pages; /* at least one, all of one format; the last is cropped */
     size_t page_count;
-    const larder_sprite *sprites;
+    const larder_sprite *sprites; /* in declared order */
     size_t sprite_count;
+    const uint32_t *by_key; /* places in `sprites`, in byte order of their keys */
 } larder_atlas_data;
+
+/* The sprite whose key is `path`, or NULL, as when `atlas` is NULL. It lives as long as the atlas's
+ * data. Takes logarithmic time. Any thread. */
+LARDER_API const larder_sprite *larder_atlas_find(const larder_atlas_data *atlas, const char *path);
 
 /* The bytes in one layer of that size: whole 4 by 4 blocks for BC formats, and 0 for an unknown
  * format. Any thread. */

@@ -125,6 +125,19 @@ LARDER_DEFINE_TYPE(larder_texture, Texture, larder_texture_data)
 LARDER_DEFINE_TYPE(larder_cubemap, Cubemap, larder_cubemap_data)
 LARDER_DEFINE_TYPE(larder_atlas, Atlas, larder_atlas_data)
 
+/* A sprite's key holds its path, so it stays good when the atlas is packed differently. */
+typedef struct larder_key_Atlas_Sprite {
+    const char *atlas;
+    const char *path;
+} larder_sprite_key;
+
+/* larder_atlas_find, by a key from the generated header. */
+LARDER_INLINE const larder_sprite *larder_atlas_sprite(const larder_atlas_data *atlas,
+                                                       larder_sprite_key wanted)
+{
+    return larder_atlas_find(atlas, wanted.path);
+}
+
 /* A Folder's members are of several types, so they are reached untyped. */
 LARDER_DEFINE_HANDLE(larder_folder, larder_key_Folder, "Folder", larder_collection_data)
 

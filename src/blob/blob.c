@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "base/utf8.h"
+#include "blob/atlas.h"
 #include "blob/texels.h"
 
 static bool open_text(byte_span blob, void *view, larder_error *error)
@@ -51,11 +52,13 @@ static bool open_texture(byte_span blob, void *view, larder_error *error)
 }
 
 static const blob_type types[] = {
-    {"Text", 0, BLOB_OPAQUE, sizeof(larder_text_data), open_text, false},
-    {"Bytes", 0, BLOB_OPAQUE, sizeof(larder_bytes_data), open_bytes, false},
-    {"Image", 1, BLOB_TEXELS, sizeof(larder_image_data), open_image, false},
-    {"Texture", 1, BLOB_TEXELS, sizeof(texels_view), open_texture, false},
-    {"Cubemap", 1, BLOB_TEXELS, sizeof(cubemap_view), larder_cubemap_open, true},
+    {"Text", 0, BLOB_OPAQUE, sizeof(larder_text_data), .open = open_text},
+    {"Bytes", 0, BLOB_OPAQUE, sizeof(larder_bytes_data), .open = open_bytes},
+    {"Image", 1, BLOB_TEXELS, sizeof(larder_image_data), .open = open_image},
+    {"Texture", 1, BLOB_TEXELS, sizeof(texels_view), .open = open_texture},
+    {"Cubemap", 1, BLOB_TEXELS, sizeof(cubemap_view), .open = larder_cubemap_open, .borrows = true},
+    {"Atlas", 1, BLOB_ATLAS, sizeof(larder_atlas_data), .open = larder_atlas_open,
+     .tail_size = larder_atlas_tail_size},
 };
 
 const blob_type *larder_blob_type(const char *name)
@@ -66,4 +69,22 @@ const blob_type *larder_blob_type(const char *name)
         }
     }
     return NULL;
+}
+
+uint64_t larder_blob_view_size(const blob_type *type, byte_span blob)
+{
+    return type->view_size + (type->tail_size ? type->tail_size(blob) : 0);
+}
+
+void *larder_blob_open(const larder_allocator *allocator, const blob_type *type, byte_span blob,
+                       larder_error *error)
+{
+    void *view = larder_allocate(allocator, larder_blob_view_size(type, blob));
+    if (!view) {
+        larder_set_memory_error(error);
+    } else if (!type->open(blob, view, error)) {
+        larder_free(allocator, view);
+        return NULL;
+    }
+    return view;
 }

@@ -7,7 +7,7 @@
 
 #include <larder/types.h>
 
-/* Room for any built-in type's data. */
+/* Room for the data of any built-in type that has no tail. */
 typedef union blob_view {
     larder_text_data text;
     larder_bytes_data bytes;
@@ -20,7 +20,8 @@ typedef union blob_view {
 /* What a blob is made of, for code that serves several types alike. */
 typedef enum blob_content {
     BLOB_OPAQUE,
-    BLOB_TEXELS /* larder_texels_open reads it */
+    BLOB_TEXELS, /* larder_texels_open reads it */
+    BLOB_ATLAS   /* its view is a larder_atlas_data */
 } blob_content;
 
 typedef struct blob_type {
@@ -34,9 +35,18 @@ typedef struct blob_type {
      */
     bool (*open)(byte_span blob, void *view, larder_error *error);
 
+    /* How much more than `view_size` the view of this blob takes. May be NULL. */
+    uint64_t (*tail_size)(byte_span blob);
+
     /* A pack stores it without the runs that other types' blobs hold; see runs.h. */
     bool borrows;
 } blob_type;
 
 /* NULL for any other name, such as a game's own type. */
 const blob_type *larder_blob_type(const char *name);
+
+uint64_t larder_blob_view_size(const blob_type *type, byte_span blob);
+
+/* Opens a blob of any type into a view for the caller to free, or gives NULL. */
+LARDER_NODISCARD void *larder_blob_open(const larder_allocator *allocator, const blob_type *type,
+                                        byte_span blob, larder_error *error);

@@ -44,16 +44,16 @@ void larder_texels_place(texels_view *view, const uint8_t *blob)
     }
 }
 
-static uint64_t size_after_header(const larder_texture_data *texture)
+uint64_t larder_texels_size(const larder_texture_data *texture)
 {
-    return larder_texture_size(texture) +
+    return TEXELS_HEADER_SIZE + larder_texture_size(texture) +
            (texture->exact ? larder_texture_size(texture->exact) : 0);
 }
 
 bool larder_texels_blob_size(const larder_texture_data *texture, uint64_t *size,
                              larder_error *error)
 {
-    *size = TEXELS_HEADER_SIZE + size_after_header(texture);
+    *size = larder_texels_size(texture);
     if (*size > MAX_FILE_SIZE) {
         return larder_fail(error, LARDER_ERROR_LIMIT,
                            "%" PRIu32 " by %" PRIu32 " pixels of %s pass the limit of 4 GiB for "
@@ -129,7 +129,7 @@ bool larder_texels_open_view(byte_span blob, texels_view *out, larder_error *err
         larder_texels_add_exact(out);
     }
 
-    uint64_t size = size_after_header(&out->texture);
+    uint64_t size = larder_texels_size(&out->texture) - TEXELS_HEADER_SIZE;
     if (size != reader_left(&in)) {
         return larder_fail(error, LARDER_ERROR_DAMAGED,
                            "the stored pixels take %zu bytes where their header asks for %" PRIu64

@@ -21,8 +21,10 @@ void larder_texels_add_exact(texels_view *view);
 /* Points the levels of both into a blob that has the right size. */
 void larder_texels_place(texels_view *view, const uint8_t *blob);
 
-/* The size of the blob for a texture whose `levels` need not be filled in. Fails with LIMIT when
- * that is more than a blob may hold. */
+/* The size of the blob for a texture whose `levels` need not be filled in. */
+uint64_t larder_texels_size(const larder_texture_data *texture);
+
+/* The same, failing with LIMIT when that is more than a blob may hold. */
 LARDER_NODISCARD bool larder_texels_blob_size(const larder_texture_data *texture, uint64_t *size,
                                               larder_error *error);
 

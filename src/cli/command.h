@@ -16,6 +16,7 @@ typedef enum option_name {
     OPTION_CACHE,
     OPTION_JOBS,
     OPTION_POLL,
+    OPTION_PAGE,
     OPTION_LEVEL,
     OPTION_FACE,
     OPTION_JSON,

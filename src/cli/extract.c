@@ -6,6 +6,8 @@
 #include "blob/blob.h"
 #include "blob/texels.h"
 
+#include <inttypes.h>
+
 /* Asks a server, which knows the likely mistakes, why the pack doesn't serve the name. */
 static bool fail_as_a_game_would(const char *pack, const char *name, larder_error *error)
 {
@@ -36,15 +38,46 @@ static bool find_entry(const command_call *call, const pack_tables *tables, pack
                        out->type);
 }
 
+static exit_status write_page(command_call *call, const pack_entry *entry, const blob_type *type,
+                              byte_span blob)
+{
+    const char *pack = call->operands[0];
+    uint32_t page = call->numbers[OPTION_PAGE];
+    larder_error error;
+    larder_atlas_data *atlas = larder_blob_open(NULL, type, blob, &error);
+    if (atlas && page < atlas->page_count) {
+        larder_answer(call, "pages", json_integer((json_int_t)atlas->page_count));
+        exit_status status =
+            larder_write_texels(call, pack, call->operands[2], &atlas->pages[page], LAYERS_PLAIN);
+        larder_free(NULL, atlas);
+        return status;
+    }
+
+    if (atlas) {
+        larder_set_error(&error, LARDER_ERROR_NOT_FOUND,
+                         "there is no page %" PRIu32 "; give one from 0 to %zu", page,
+                         atlas->page_count - 1);
+    }
+    larder_free(NULL, atlas);
+    larder_prefix_error(&error, pack_entry_label(entry));
+    return larder_report_error(call, pack, &error);
+}
+
 static exit_status write_blob(command_call *call, const pack_entry *entry, byte_span blob)
 {
     const char *pack = call->operands[0];
     const char *output = call->operands[2];
     uint32_t level = call->numbers[OPTION_LEVEL];
     const blob_type *type = larder_blob_type(entry->type);
+    if (type && type->content == BLOB_ATLAS) {
+        return write_page(call, entry, type, blob);
+    }
 
     larder_error error;
-    if (type && type->content == BLOB_TEXELS) {
+    if (call->numbers[OPTION_PAGE] > 0) {
+        larder_set_error(&error, LARDER_ERROR_NOT_FOUND, "%s has no pages; leave out --page",
+                         entry->type);
+    } else if (type && type->content == BLOB_TEXELS) {
         blob_view view;
         larder_texture_data image;
         bool is_cube = type->open == larder_cubemap_open;

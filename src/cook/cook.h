@@ -22,6 +22,10 @@ typedef struct cook_options {
     uint32_t premultiply;
     uint32_t max_size; /* of the longer side; 0 for no limit */
     uint32_t exact;    /* store the pixels beside the blocks that are made from them */
+
+    uint32_t page_size;        /* 0 for the default */
+    uint32_t padding_plus_one; /* likewise */
+    uint32_t no_trim;
 } cook_options;
 
 typedef struct cook_inputs cook_inputs;
@@ -36,6 +40,11 @@ typedef struct cook_job {
     cook_options options;
     bool check_only; /* find every fault that cooking would, but make no blob */
 } cook_job;
+
+/* Makes room in the job's arena for a blob and the zero after it, and gives its bytes to write. A
+ * job that only checks gets an empty blob. */
+LARDER_NODISCARD bool larder_allocate_blob(const cook_job *job, uint64_t size, byte_span *blob,
+                                           uint8_t **bytes, larder_error *error);
 
 typedef struct asset_type {
     const char *name;

@@ -2,7 +2,6 @@
 #include "cook/texture.h"
 
 #include "base/error.h"
-#include "cook/texture_recipe.h"
 #include "pixels/compress.h"
 #include "pixels/convert.h"
 #include "pixels/mips.h"
@@ -258,25 +257,11 @@ static bool cook_layer(layer_cook *cook, larder_error *error)
     return true;
 }
 
-static bool follow(const cook_job *job, texels_recipe *recipe, byte_span *blob, larder_error *error)
+bool larder_follow_recipe(const cook_job *job, texels_recipe *recipe, uint8_t *blob,
+                          larder_error *error)
 {
-    uint64_t size;
-    if (!larder_texels_blob_size(&recipe->target.texture, &size, error)) {
-        return false;
-    }
-    if (job->check_only) {
-        *blob = (byte_span){0};
-        return true;
-    }
-
-    uint8_t *bytes = larder_allocate(&job->arena->allocator, size + 1);
-    if (!bytes) {
-        return larder_fail_memory(error);
-    }
-    bytes[size] = 0;
-    *blob = (byte_span){bytes, (size_t)size};
-    larder_texels_write_header(&recipe->target.texture, bytes);
-    larder_texels_place(&recipe->target, bytes);
+    larder_texels_write_header(&recipe->target.texture, blob);
+    larder_texels_place(&recipe->target, blob);
 
     layer_cook cook = {.job = job, .recipe = recipe};
     larder_arena_init(&cook.scratch, job->arena->backing);
@@ -288,12 +273,22 @@ static bool follow(const cook_job *job, texels_recipe *recipe, byte_span *blob, 
     return ok;
 }
 
+static bool make_blob(const cook_job *job, texels_recipe *recipe, byte_span *blob,
+                      larder_error *error)
+{
+    uint64_t size;
+    uint8_t *bytes;
+    return larder_texels_blob_size(&recipe->target.texture, &size, error) &&
+           larder_allocate_blob(job, size, blob, &bytes, error) &&
+           (job->check_only || larder_follow_recipe(job, recipe, bytes, error));
+}
+
 bool larder_cook_texels(const cook_job *job, const larder_texture_data *source, bool is_prepared,
                         byte_span *blob, larder_error *error)
 {
     texels_recipe recipe;
     return larder_texture_recipe(job, source, is_prepared, &recipe, error) &&
-           follow(job, &recipe, blob, error);
+           make_blob(job, &recipe, blob, error);
 }
 
 bool larder_is_prepared(const source_image *image)
@@ -322,7 +317,7 @@ bool larder_cook_image(const cook_job *job, byte_span *blob, larder_error *error
     if (ok) {
         texels_recipe recipe;
         larder_image_recipe(&job->options, &image.texels, &recipe);
-        ok = follow(job, &recipe, blob, error);
+        ok = make_blob(job, &recipe, blob, error);
     }
     larder_arena_free(&scratch);
     return ok;

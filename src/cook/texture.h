@@ -1,7 +1,7 @@
 /* The cooks of Image and Texture. */
 #pragma once
 
-#include "cook/cook.h"
+#include "cook/texture_recipe.h"
 #include "import/image/image.h"
 
 LARDER_NODISCARD bool larder_cook_image(const cook_job *job, byte_span *blob, larder_error *error);
@@ -16,3 +16,7 @@ bool larder_is_prepared(const source_image *image);
  * `job->source` nor `job->extension`, and each of the source's levels may lie anywhere. */
 LARDER_NODISCARD bool larder_cook_texels(const cook_job *job, const larder_texture_data *source,
                                          bool is_prepared, byte_span *blob, larder_error *error);
+
+/* Writes the blob of the recipe's target, which takes larder_texels_size bytes. */
+LARDER_NODISCARD bool larder_follow_recipe(const cook_job *job, texels_recipe *recipe,
+                                           uint8_t *blob, larder_error *error);

@@ -2,7 +2,7 @@
 #include "cook/texture_recipe.h"
 
 #include "base/error.h"
-#include "pixels/format.h"
+#include "pixels/convert.h"
 
 enum { SMALLEST_COMPRESSED_SIDE = 128 };
 
@@ -70,23 +70,6 @@ static void drop_large_levels(larder_texture_data *texture, uint32_t max_size)
     }
 }
 
-static bool are_opaque(const uint8_t *pixels, size_t count)
-{
-    enum { RUN_LENGTH = 1024 };
-    for (size_t start = 0; start < count; start += RUN_LENGTH) {
-        uint32_t common_bits = UINT32_MAX;
-        for (size_t i = start; i < min_size(start + RUN_LENGTH, count); i++) {
-            uint32_t pixel;
-            memcpy(&pixel, pixels + i * 4, sizeof pixel);
-            common_bits &= pixel;
-        }
-        if (common_bits >> 24 != UINT8_MAX) {
-            return false;
-        }
-    }
-    return true;
-}
-
 /* BC1 as Larder writes it has no alpha, so any transparency turns it into BC3. */
 static bool make_room_for_alpha(const cook_job *job, const larder_texture_data *source,
                                 larder_format *format, larder_error *error)
@@ -109,8 +92,8 @@ static bool make_room_for_alpha(const cook_job *job, const larder_texture_data *
         size_t count = (size_t)level->width * level->height;
         ok = !decoded || larder_texture_decode(source, index, layer, decoded, error);
         opaque =
-            ok && are_opaque(decoded ? decoded : (const uint8_t *)level->bytes + layer * count * 4,
-                             count);
+            ok && larder_are_opaque(
+                      decoded ? decoded : (const uint8_t *)level->bytes + layer * count * 4, count);
     }
     larder_free(job->arena->backing, decoded);
     *format = opaque ? LARDER_FORMAT_BC1 : LARDER_FORMAT_BC3;

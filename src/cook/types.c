@@ -1,10 +1,30 @@
 /* The table of built-in types other than collections. */
 #include "cook/cook.h"
 
+#include "base/error.h"
 #include "base/utf8.h"
+#include "cook/atlas.h"
 #include "cook/cubemap.h"
 #include "cook/texture.h"
 #include "import/image/image.h"
+
+bool larder_allocate_blob(const cook_job *job, uint64_t size, byte_span *blob, uint8_t **bytes,
+                          larder_error *error)
+{
+    *blob = (byte_span){0};
+    *bytes = NULL;
+    if (job->check_only) {
+        return true;
+    }
+
+    *bytes = larder_allocate(&job->arena->allocator, size + 1);
+    if (!*bytes) {
+        return larder_fail_memory(error);
+    }
+    (*bytes)[size] = 0;
+    *blob = (byte_span){*bytes, (size_t)size};
+    return true;
+}
 
 static bool cook_bytes(const cook_job *job, byte_span *blob, larder_error *error)
 {
@@ -32,6 +52,7 @@ static const asset_type types[] = {
      .built_on = "Texture",
      .gathers = true,
      .cook = larder_cook_cubemap},
+    {.name = "Atlas", .cook_version = 1, .gathers = true, .cook = larder_cook_atlas},
 };
 
 const asset_type *larder_asset_type_at(size_t index)

@@ -110,7 +110,8 @@ static void add_members(collector *state, const selection *chosen, plan_asset *a
         }
         entry.type = type.name;
         entry.cooker = type.cooker;
-        entry.options = larder_attributes_for(chosen->attributes, type.name);
+        entry.options =
+            larder_attributes_for(chosen->attributes, &check->plan->settings, type.name);
         entry.name = asset->shape == SHAPE_SINGLE ? asset->name : "";
 
         members[i].key = is_gathered ? "" : inputs[i].key;

@@ -1,6 +1,7 @@
 /* The table of attributes, and the check of each one against it. */
 #include "declare/attributes.h"
 
+#include "cook/atlas.h"
 #include "declare/spelling.h"
 
 #include <larder/image.h>
@@ -11,6 +12,8 @@ typedef enum argument_kind {
     TAKES_NOTHING,   /* sets its field to 1 */
     TAKES_CHOICE,    /* sets it to the choice's place in the list */
     TAKES_THRESHOLD, /* optional; sets it to the least alpha that passes */
+    TAKES_FORMAT,    /* sets it to the choice's larder_format */
+    TAKES_PIXELS,    /* sets it to a whole number in its range, plus 1 if that range starts at 0 */
     TAKES_GLOBS
 } argument_kind;
 
@@ -21,6 +24,8 @@ typedef struct attribute {
     size_t field;                   /* the offset of a uint32_t in attribute_set */
     const char *takers[MAX_TAKERS]; /* with none, it is about a collection and not its members */
     const char *usage;
+    int least;
+    int most;
 } attribute;
 
 static const char *const filters[] = {[LARDER_FILTER_BILINEAR] = "Bilinear",
@@ -31,20 +36,39 @@ static const char *const wraps[] = {[LARDER_WRAP_CLAMP] = "Clamp",
                                     [LARDER_WRAP_REPEAT] = "Repeat",
                                     [LARDER_WRAP_MIRROR] = "Mirror",
                                     NULL};
+static const char *const format_names[] = {"BC1", "BC3", "BC4", "BC5", "BC7", NULL};
+static const larder_format formats[] = {LARDER_FORMAT_BC1, LARDER_FORMAT_BC3, LARDER_FORMAT_BC4,
+                                        LARDER_FORMAT_BC5, LARDER_FORMAT_BC7};
 static const char *const orders[] = {[ORDER_BYTES] = "Bytes", [ORDER_NATURAL] = "Natural", NULL};
 
 #define FIELD(name) offsetof(attribute_set, name)
 
+/* clang-format off */
 static const attribute attributes[] = {
-    {"Filter", TAKES_CHOICE, filters, FIELD(options.filter), {"Texture"}, "Filter(Point)"},
-    {"Wrap", TAKES_CHOICE, wraps, FIELD(options.wrap), {"Texture"}, "Wrap(Repeat)"},
-    {"Lossless", TAKES_NOTHING, NULL, FIELD(options.lossless), {"Texture"}, "Lossless"},
-    {"Raw", TAKES_NOTHING, NULL, FIELD(options.raw), {"Texture"}, "Raw"},
-    {"Mips", TAKES_NOTHING, NULL, FIELD(options.mips), {"Texture"}, "Mips"},
-    {"Cutout", TAKES_THRESHOLD, NULL, FIELD(options.cutout), {"Texture"}, "Cutout(0.5)"},
-    {"Order", TAKES_CHOICE, orders, FIELD(order), {NULL}, "Order(Natural)"},
-    {"Except", TAKES_GLOBS, NULL, 0, {NULL}, "Except(\"**/draft*\")"},
+    {"Filter", TAKES_CHOICE, filters, FIELD(options.filter), {"Texture", "Atlas"},
+     .usage = "Filter(Point)"},
+    {"Wrap", TAKES_CHOICE, wraps, FIELD(options.wrap), {"Texture"}, .usage = "Wrap(Repeat)"},
+    {"Lossless", TAKES_NOTHING, NULL, FIELD(options.lossless), {"Texture", "Atlas"},
+     .usage = "Lossless"},
+    {"Raw", TAKES_NOTHING, NULL, FIELD(options.raw), {"Texture", "Image"}, .usage = "Raw"},
+    {"Mips", TAKES_NOTHING, NULL, FIELD(options.mips), {"Texture", "Atlas"}, .usage = "Mips"},
+    {"Cutout", TAKES_THRESHOLD, NULL, FIELD(options.cutout), {"Texture"}, .usage = "Cutout(0.5)"},
+    {"Compress", TAKES_FORMAT, format_names, FIELD(options.compress), {"Texture", "Atlas"},
+     .usage = "Compress(BC7)"},
+    {"Normal", TAKES_NOTHING, NULL, FIELD(options.normal), {"Texture"}, .usage = "Normal"},
+    {"Premultiply", TAKES_NOTHING, NULL, FIELD(options.premultiply), {"Texture", "Atlas"},
+     .usage = "Premultiply"},
+    {"MaxSize", TAKES_PIXELS, NULL, FIELD(options.max_size), {"Texture", "Image"},
+     .usage = "MaxSize(1024)", .least = 1, .most = LARDER_MAX_SIDE},
+    {"PageSize", TAKES_PIXELS, NULL, FIELD(options.page_size), {"Atlas"},
+     .usage = "PageSize(4096)", .least = LEAST_PAGE_SIZE, .most = LARDER_MAX_SIDE},
+    {"Padding", TAKES_PIXELS, NULL, FIELD(options.padding_plus_one), {"Atlas"},
+     .usage = "Padding(4)", .least = 0, .most = MAX_PADDING},
+    {"NoTrim", TAKES_NOTHING, NULL, FIELD(options.no_trim), {"Atlas"}, .usage = "NoTrim"},
+    {"Order", TAKES_CHOICE, orders, FIELD(order), {NULL}, .usage = "Order(Natural)"},
+    {"Except", TAKES_GLOBS, NULL, 0, {NULL}, .usage = "Except(\"**/draft*\")"},
 };
+/* clang-format on */
 
 static_assert(COUNT_OF(attributes) <= 32, "attribute_set.given has a bit for each");
 
@@ -110,12 +134,14 @@ static bool check_count(checker *check, const attribute *rule, const syntax_fiel
         [TAKES_NOTHING] = {0, 0, "no arguments"},
         [TAKES_CHOICE] = {1, 1, "one word, with no quotes"},
         [TAKES_THRESHOLD] = {0, 1, "at most one number"},
+        [TAKES_FORMAT] = {1, 1, "one word, with no quotes"},
+        [TAKES_PIXELS] = {1, 1, "one number of pixels"},
         [TAKES_GLOBS] = {1, SIZE_MAX, "one or more globs"},
     };
 
     size_t count = written->values.count;
     bool ok = count >= counts[rule->arguments].least && count <= counts[rule->arguments].most &&
-              (rule->arguments != TAKES_CHOICE || written->values.items[0]->kind == TOKEN_NAME);
+              (!rule->choices || written->values.items[0]->kind == TOKEN_NAME);
     if (!ok) {
         larder_reject(check, "wrong-value", &written->name->place,
                       "'%s' takes %s; write it as in [%s]", rule->name,
@@ -150,6 +176,22 @@ static int read_threshold(const constant_table *constants, const token_list *val
     return alpha;
 }
 
+/* The value for the rule's field, or -1. */
+static int read_pixels(const constant_table *constants, const attribute *rule, const token *value)
+{
+    const token *number = larder_evaluate(constants, value, VALUE_INT, "a number of pixels");
+    if (!number) {
+        return -1;
+    }
+    if (number->number < rule->least || number->number > rule->most) {
+        larder_reject(constants->check, "wrong-value", &value->place,
+                      "%s is out of range for '%s'; write a number from %d to %d", number->text,
+                      rule->name, rule->least, rule->most);
+        return -1;
+    }
+    return (int)number->number + (rule->least == 0);
+}
+
 static void apply(const constant_table *constants, const attribute *rule, const token_list *values,
                   attribute_set *set)
 {
@@ -159,8 +201,13 @@ static void apply(const constant_table *constants, const attribute *rule, const 
         number = 1;
         break;
     case TAKES_CHOICE:
+    case TAKES_FORMAT:
         number = larder_choose(constants->check, rule->choices, values->items[0]->text,
                                "unknown-value", "value", &values->items[0]->place);
+        number = rule->arguments == TAKES_FORMAT && number >= 0 ? (int)formats[number] : number;
+        break;
+    case TAKES_PIXELS:
+        number = read_pixels(constants, rule, values->items[0]);
         break;
     case TAKES_THRESHOLD:
         number = read_threshold(constants, values);
@@ -182,6 +229,36 @@ static void apply(const constant_table *constants, const attribute *rule, const 
     }
 }
 
+/* Why no asset can have all of these options, or NULL. */
+static const char *find_conflict(const cook_options *options)
+{
+    larder_format format = (larder_format)options->compress;
+    bool drops_alpha = format == LARDER_FORMAT_BC4 || format == LARDER_FORMAT_BC5;
+    const struct {
+        bool holds;
+        const char *reason;
+    } conflicts[] = {
+        {format && options->lossless, "'Compress' changes pixels, and 'Lossless' forbids that"},
+        {format && format != LARDER_FORMAT_BC5 && options->normal,
+         "'Normal' means BC5, and 'Compress' asks for another format"},
+        {options->normal && options->premultiply,
+         "'Premultiply' is for colour, and 'Normal' is for directions"},
+        {options->normal && options->cutout, "'Cutout' needs alpha, and 'Normal' keeps none"},
+        {options->raw && options->premultiply,
+         "'Premultiply' is for colour, and 'Raw' is for data"},
+        {drops_alpha && options->premultiply,
+         "'Premultiply' needs alpha, and 'Compress' asks for a format that has none"},
+        {drops_alpha && options->cutout,
+         "'Cutout' needs alpha, and 'Compress' asks for a format that has none"},
+    };
+    for (size_t i = 0; i < COUNT_OF(conflicts); i++) {
+        if (conflicts[i].holds) {
+            return conflicts[i].reason;
+        }
+    }
+    return NULL;
+}
+
 attribute_set larder_attributes_check(const constant_table *constants, const field_list *written,
                                       const declared_type *type)
 {
@@ -199,20 +276,32 @@ attribute_set larder_attributes_check(const constant_table *constants, const fie
                           "'%s' is given twice; keep one%s", rule->name,
                           rule->arguments == TAKES_GLOBS ? ", and list every glob in it" : "");
         } else if (check_count(check, rule, item)) {
+            cook_options before = set.options;
             apply(constants, rule, &item->values, &set);
+            const char *conflict = find_conflict(&set.options);
+            if (conflict) {
+                larder_reject(check, "conflicting-attributes", &item->name->place,
+                              "%s; delete one of them", conflict);
+                set.options = before;
+            }
         }
         set.given |= bit_of(rule);
     }
     return set;
 }
 
-cook_options larder_attributes_for(const attribute_set *set, const char *type)
+cook_options larder_attributes_for(const attribute_set *set, const plan_settings *settings,
+                                   const char *type)
 {
     attribute_set taken = {0};
     for (size_t i = 0; i < COUNT_OF(attributes); i++) {
         const attribute *rule = &attributes[i];
         if ((set->given & bit_of(rule)) && is_taken_by(rule, type)) {
             memcpy((char *)&taken + rule->field, (const char *)set + rule->field, sizeof(uint32_t));
+        }
+        /* Only a type that can hold blocks is cooked again when the fallback changes. */
+        if (rule->arguments == TAKES_FORMAT && is_taken_by(rule, type)) {
+            taken.options.exact = settings->exact_fallback;
         }
     }
     return taken.options;

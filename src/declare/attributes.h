@@ -16,5 +16,6 @@ typedef struct attribute_set {
 attribute_set larder_attributes_check(const constant_table *constants, const field_list *written,
                                       const declared_type *type);
 
-/* The options from those attributes that a type takes. */
-cook_options larder_attributes_for(const attribute_set *set, const char *type);
+/* The options from those attributes and settings that a type takes. */
+cook_options larder_attributes_for(const attribute_set *set, const plan_settings *settings,
+                                   const char *type);

@@ -9,6 +9,7 @@
 typedef struct plan_settings {
     bool left_handed;
     bool uncompressed;
+    bool exact_fallback;
 } plan_settings;
 
 typedef struct plan_file {

@@ -14,6 +14,7 @@ typedef struct setting {
 static const setting settings[] = {
     {"coordinates", {"RightHanded", "LeftHanded"}, offsetof(plan_settings, left_handed)},
     {"compression", {"Auto", "None"}, offsetof(plan_settings, uncompressed)},
+    {"fallback", {"Decoded", "Exact"}, offsetof(plan_settings, exact_fallback)},
 };
 
 static const setting *find_setting(checker *check, const token *name)

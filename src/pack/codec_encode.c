@@ -3,6 +3,7 @@
 
 #include "base/array.h"
 #include "base/error.h"
+#include "blob/atlas.h"
 #include "blob/blob.h"
 #include "blob/runs.h"
 #include "blob/texels.h"
@@ -106,6 +107,19 @@ static bool add_texel_pieces(blob_encoding *encoding, byte_span blob,
            (!texture->exact || add_level_pieces(encoding, texture->exact));
 }
 
+static bool add_atlas_pieces(blob_encoding *encoding, byte_span blob,
+                             const larder_atlas_data *atlas)
+{
+    size_t at = (size_t)larder_atlas_tables_size(atlas);
+    bool done = add_pieces(encoding, (byte_span){blob.bytes, at}, (pixel_filter){0, 4, 1});
+    for (size_t i = 0; done && i < atlas->page_count; i++) {
+        size_t size = (size_t)larder_texels_size(&atlas->pages[i]);
+        done = add_texel_pieces(encoding, (byte_span){blob.bytes + at, size}, &atlas->pages[i]);
+        at += size;
+    }
+    return done;
+}
+
 static bool cut_into_pieces(blob_encoding *encoding, const char *type, byte_span blob)
 {
     const blob_type *layout = type ? larder_blob_type(type) : NULL;
@@ -114,6 +128,16 @@ static bool cut_into_pieces(blob_encoding *encoding, const char *type, byte_span
         encoding->codec = CODEC_PIXELS;
         encoding->cuts_at_runs = layout->borrows;
         return add_texel_pieces(encoding, blob, &view.texture);
+    }
+    if (layout && layout->content == BLOB_ATLAS) {
+        larder_error fault;
+        larder_atlas_data *atlas = larder_blob_open(encoding->allocator, layout, blob, &fault);
+        if (atlas || fault.code == LARDER_ERROR_OUT_OF_MEMORY) {
+            encoding->codec = CODEC_PIXELS;
+            bool done = atlas && add_atlas_pieces(encoding, blob, atlas);
+            larder_free(encoding->allocator, atlas);
+            return done;
+        }
     }
     encoding->codec = CODEC_ZSTD;
     return add_pieces(encoding, blob, (pixel_filter){0});

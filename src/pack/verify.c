@@ -94,8 +94,9 @@ static bool check_content(const pack_reader *pack, const pack_entry *entry, lard
         return false;
     }
     const blob_type *type = larder_blob_type(entry->type);
-    blob_view view;
-    bool ok = !type || type->open(blob.content, &view, error);
+    void *view = type ? larder_blob_open(pack->allocator, type, blob.content, error) : NULL;
+    bool ok = !type || view;
+    larder_free(pack->allocator, view);
     larder_free(pack->allocator, blob.owned);
     return ok;
 }

@@ -194,3 +194,20 @@ bool larder_texture_decode_floats(const larder_texture_data *texture, uint32_t l
 {
     return decode(texture, level, layer, write_floats, pixels, error);
 }
+
+bool larder_are_opaque(const uint8_t *pixels, size_t count)
+{
+    enum { RUN_LENGTH = 1024 };
+    for (size_t start = 0; start < count; start += RUN_LENGTH) {
+        uint32_t common_bits = UINT32_MAX;
+        for (size_t i = start; i < min_size(start + RUN_LENGTH, count); i++) {
+            uint32_t pixel;
+            memcpy(&pixel, pixels + i * 4, sizeof pixel);
+            common_bits &= pixel;
+        }
+        if (common_bits >> 24 != UINT8_MAX) {
+            return false;
+        }
+    }
+    return true;
+}

@@ -13,6 +13,9 @@ LARDER_NODISCARD bool larder_texture_decode_floats(const larder_texture_data *te
                                                    uint32_t level, uint32_t layer, float *pixels,
                                                    larder_error *error);
 
+/* Whether each of `count` RGBA8 pixels has an alpha of 255. */
+bool larder_are_opaque(const uint8_t *pixels, size_t count);
+
 /* Exact, for subnormals and infinities too. */
 float larder_half_to_float(uint16_t half);
 

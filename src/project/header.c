@@ -20,6 +20,13 @@ typedef struct member_macros {
     size_t sizes[FORM_COUNT]; /* each form is the start of the next */
 } member_macros;
 
+/* What has a macro below a declaration's: a member of a Map or Folder, or a sprite of an Atlas. */
+typedef struct keyed_member {
+    const char *path;
+    const char *key;
+    const char *kind;
+} keyed_member;
+
 typedef struct header_writer {
     const project_plan *plan;
     const larder_allocator *arena;
@@ -29,6 +36,24 @@ typedef struct header_writer {
     ARRAY(member_macros) members;
     bool failed;
 } header_writer;
+
+static size_t keyed_member_count(const project_plan *plan, const plan_asset *asset)
+{
+    if (asset->member_count > 0 && strcmp(asset->type, "Atlas") == 0) {
+        return plan->entries.items[asset->members[0].entry].input_count;
+    }
+    return asset->shape == SHAPE_MAP || asset->shape == SHAPE_FOLDER ? asset->member_count : 0;
+}
+
+static keyed_member keyed_member_at(const project_plan *plan, const plan_asset *asset, size_t index)
+{
+    if (asset->shape == SHAPE_SINGLE) {
+        const plan_input *input = &plan->entries.items[asset->members[0].entry].inputs[index];
+        return (keyed_member){input->file->path, input->key, "Atlas_Sprite"};
+    }
+    const plan_entry *entry = &plan->entries.items[asset->members[index].entry];
+    return (keyed_member){entry->file->path, asset->members[index].key, entry->type};
+}
 
 static void spell_declared(byte_buffer *name, const plan_asset *asset)
 {
@@ -110,10 +135,10 @@ static void note_declared(header_writer *writer, size_t index, diagnostic_list *
 }
 
 /* `writer->name` starts with the asset's own macro, of `own_size` bytes. */
-static void note_member(header_writer *writer, const plan_asset *asset, const plan_member *member,
+static void note_member(header_writer *writer, const plan_asset *asset, keyed_member member,
                         size_t own_size)
 {
-    const char *path = writer->plan->entries.items[member->entry].file->path + asset->base_size;
+    const char *path = member.path + asset->base_size;
     const char *end = path + strlen(path);
     const char *extension = larder_path_extension(path);
     extension = *extension ? extension : end;
@@ -185,8 +210,8 @@ static void write_declared(header_writer *writer, const plan_asset *asset, byte_
                         asset->member_type ? asset->member_type : "", asset->name);
 }
 
-static void write_member(const header_writer *writer, const plan_asset *asset,
-                         const plan_member *member, const member_macros *macros, byte_buffer *out)
+static void write_member(const header_writer *writer, const plan_asset *asset, keyed_member member,
+                         const member_macros *macros, byte_buffer *out)
 {
     bool has_stem = is_free(writer, macros->longest, macros->sizes[FORM_STEM]);
     size_t size = macros->sizes[has_stem ? FORM_STEM : FORM_EXTENSION];
@@ -196,22 +221,17 @@ static void write_member(const header_writer *writer, const plan_asset *asset,
     /* No other form has a lower-case letter, so no file or declaration can spell this one. */
     if (!has_stem && !is_free(writer, macros->longest, size)) {
         digest identity = larder_digest(asset->name, strlen(asset->name));
-        identity = larder_digest_add(identity, member->key, strlen(member->key));
+        identity = larder_digest_add(identity, member.key, strlen(member.key));
         larder_buffer_print(out, "_x%016" PRIX64, identity.low);
     }
 
     larder_buffer_append_text(out, " LARDER_KEY(");
-    larder_buffer_append_text(out, writer->plan->entries.items[member->entry].type);
+    larder_buffer_append_text(out, member.kind);
     larder_buffer_append_text(out, ", ");
     write_string(out, asset->name);
     larder_buffer_append_text(out, ", ");
-    write_string(out, member->key);
+    write_string(out, member.key);
     larder_buffer_append_text(out, ")\n");
-}
-
-static size_t keyed_member_count(const plan_asset *asset)
-{
-    return asset->shape == SHAPE_MAP || asset->shape == SHAPE_FOLDER ? asset->member_count : 0;
 }
 
 static void write_macros(header_writer *writer, byte_buffer *out)
@@ -220,12 +240,12 @@ static void write_macros(header_writer *writer, byte_buffer *out)
     bool follows_members = false;
     for (size_t i = 0; i < writer->plan->assets.count; i++) {
         const plan_asset *asset = &writer->plan->assets.items[i];
-        size_t count = keyed_member_count(asset);
+        size_t count = keyed_member_count(writer->plan, asset);
         larder_buffer_append_text(out, i == 0 || follows_members || count > 0 ? "\n" : "");
         write_declared(writer, asset, out);
         for (size_t j = 0; j < count && members_done < writer->members.count; j++) {
-            write_member(writer, asset, &asset->members[j], &writer->members.items[members_done++],
-                         out);
+            write_member(writer, asset, keyed_member_at(writer->plan, asset, j),
+                         &writer->members.items[members_done++], out);
         }
         follows_members = count > 0;
     }
@@ -240,8 +260,9 @@ void larder_header_write(const project_plan *plan, byte_buffer *out, diagnostic_
         const plan_asset *asset = &plan->assets.items[i];
         note_declared(&writer, i, diagnostics);
         size_t own_size = writer.name.size;
-        for (size_t j = 0; j < keyed_member_count(asset) && !writer.failed; j++) {
-            note_member(&writer, asset, &asset->members[j], own_size);
+        size_t count = keyed_member_count(plan, asset);
+        for (size_t j = 0; j < count && !writer.failed; j++) {
+            note_member(&writer, asset, keyed_member_at(plan, asset, j), own_size);
         }
     }
 

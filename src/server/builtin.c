@@ -21,13 +21,11 @@ static void free_data(void *user, void *data)
 
 static void *open_view(void *user, larder_opening *opening, larder_error *error)
 {
+    (void)user;
     const blob_type *type = ((const asset_revision *)opening)->loader->blob;
-    void *view = allocate_data(opening, type->view_size, error);
-    if (view && !type->open((byte_span){opening->bytes, (size_t)opening->size}, view, error)) {
-        free_data(user, view);
-        return NULL;
-    }
-    return view;
+    byte_span blob = {opening->bytes, (size_t)opening->size};
+    opening->memory = (size_t)larder_blob_view_size(type, blob);
+    return larder_blob_open(opening->allocator, type, blob, error);
 }
 
 /* One block, in which the members are followed by the ranks and then the keys. */
@@ -115,7 +113,7 @@ bool larder_register_builtin_loaders(larder_server *server, larder_error *error)
         const char *name;
         const char *extensions;
     } builtins[] = {
-        {"Folder", NULL}, {"Map", NULL},   {"List", NULL},   {"Cubemap", NULL},
+        {"Folder", NULL}, {"Map", NULL},   {"List", NULL},   {"Cubemap", NULL}, {"Atlas", NULL},
         {"Image", NULL},  {"Text", "txt"}, {"Bytes", "bin"}, {"Texture", NULL},
     };
 

@@ -202,6 +202,42 @@ TEST(attributes_set_their_options)
     assert_int_equal(options_of("[Wrap(Repeat)]").wrap, LARDER_WRAP_REPEAT);
 }
 
+TEST(attributes_choose_formats_and_sizes)
+{
+    assert_int_equal(options_of("[Compress(BC1)]").compress, LARDER_FORMAT_BC1);
+    assert_int_equal(options_of("[Compress(BC3), Premultiply, Cutout]").compress,
+                     LARDER_FORMAT_BC3);
+    assert_int_equal(options_of("[Compress(BC4), Raw]").compress, LARDER_FORMAT_BC4);
+    assert_int_equal(options_of("[Compress(BC5), Normal]").compress, LARDER_FORMAT_BC5);
+    assert_int_equal(options_of("[Compress(BC7)]").compress, LARDER_FORMAT_BC7);
+    assert_true(options_of("[Normal, Lossless]").normal);
+    assert_true(options_of("[Premultiply]").premultiply);
+    assert_int_equal(options_of("const int N = 300; [MaxSize(N)]").max_size, 300);
+    assert_true(options_of("settings { fallback = Exact; }").exact);
+    assert_false(options_of("settings { fallback = Decoded; }").exact);
+
+    const planned *result = check("[Padding(0), PageSize(512), NoTrim] asset Atlas a = \"*.png\";"
+                                  "[MaxSize(8), Raw] asset Image i = \"a.png\";");
+    cook_options wanted = {.page_size = 512, .padding_plus_one = 1, .no_trim = 1};
+    assert_memory_equal(&entry_of(result, "a", 0)->options, &wanted, sizeof wanted);
+    assert_int_equal(entry_of(result, "i", 0)->options.max_size, 8);
+}
+
+TEST(attributes_that_contradict_are_one_error_in_either_order)
+{
+    static const char *const pairs[][2] = {
+        {"Compress(BC7)", "Lossless"}, {"Compress(BC7)", "Normal"},
+        {"Normal", "Premultiply"},     {"Normal", "Cutout"},
+        {"Raw", "Premultiply"},        {"Compress(BC4)", "Premultiply"},
+        {"Compress(BC5)", "Cutout"},
+    };
+    for (size_t i = 0; i < 2 * COUNT_OF(pairs); i++) {
+        assert_string_equal(codes(text_of("[%s,\n%s, Mips] asset Folder a = \".\";",
+                                          pairs[i / 2][i % 2], pairs[i / 2][1 - i % 2])),
+                            "2:1 conflicting-attributes");
+    }
+}
+
 TEST(a_cutout_is_the_least_alpha_that_reaches_the_threshold)
 {
     assert_int_equal(options_of("[Cutout]").cutout, 128);
@@ -222,6 +258,14 @@ TEST(faulty_attributes_are_errors)
         {"[Cutout(0)] asset Texture", "1:9 wrong-value"},
         {"[Cutout(128)] asset Texture", "1:9 wrong-value"},
         {"[Cutout(0,5)] asset Texture", "1:2 wrong-value"},
+        {"[Compress] asset Texture", "1:2 wrong-value"},
+        {"[Compress(BC6H)] asset Texture", "1:11 unknown-value"},
+        {"[MaxSize(0)] asset Texture", "1:10 wrong-value"},
+        {"[MaxSize(1.5)] asset Texture", "1:10 wrong-value"},
+        {"[PageSize(16385)] asset Atlas", "1:11 wrong-value"},
+        {"[Padding(-1)] asset Atlas", "1:10 wrong-value"},
+        {"[Padding(2)] asset Texture", "1:2 misplaced-attribute"},
+        {"[Wrap(Repeat)] asset Atlas", "1:2 misplaced-attribute"},
         {"[Except] asset List<Text>", "1:2 wrong-value"},
         {"[Except(1)] asset List<Text>", "1:9 wrong-value"},
         {"[Raw, Raw] asset Texture", "1:7 repeated-attribute"},

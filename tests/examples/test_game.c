@@ -96,11 +96,12 @@ static void await_line(live_game game, const char *part)
     } while (!strstr(line, part));
 }
 
-/* Puts the file `new` in an asset's place in one step, and returns the picture that follows. */
-static picture save_as(live_game game, const char *path)
+/* Puts the file `new` in an asset's place in one step, and returns the picture that follows the
+ * reload of `asset`. */
+static picture save_as(live_game game, const char *path, const char *asset)
 {
     assert_int_equal(rename("new", text_of("assets/%s", path)), 0);
-    await_line(game, text_of("Reloaded %s", path));
+    await_line(game, text_of("Reloaded %s", asset));
     await_line(game, "live.png");
     return read_picture("live.png");
 }
@@ -117,7 +118,7 @@ TEST(the_live_game_shows_a_saved_sprite_text_and_level_and_outlives_a_faulty_one
     assert_int_equal(count_pixels(frame, top_cheese_area, is_green), 0);
 
     write_solid_png("new", 16, 16, 0x00ff00ff);
-    frame = save_as(game, "art/things/cheese.png");
+    frame = save_as(game, "art/things/cheese.png", "Atlas");
     assert_int_equal(count_pixels(frame, top_cheese_area, is_green), TILE * TILE);
 
     write_text("new", "|short|\n");
@@ -126,12 +127,12 @@ TEST(the_live_game_shows_a_saved_sprite_text_and_level_and_outlives_a_faulty_one
 
     /* The font's L is 11 dots. */
     write_text("new", "LL\n");
-    frame = save_as(game, "text/title.txt");
+    frame = save_as(game, "text/title.txt", "text/title.txt");
     assert_int_equal(count_pixels(frame, title_area, is_lettering), 2 * 11 * ZOOM * ZOOM);
     assert_int_equal(count_pixels(frame, top_cheese_area, is_green), TILE * TILE);
 
     write_text("new", "c art/things/cheese.png\r\n|                   c|\r\n");
-    frame = save_as(game, "levels/pantry.lvl");
+    frame = save_as(game, "levels/pantry.lvl", "levels/pantry.lvl");
     assert_int_equal(count_pixels(frame, top_cheese_area, is_green), 0);
     assert_int_equal(count_pixels(frame, (area){19 * TILE, 0, 20 * TILE, TILE}, is_green),
                      TILE * TILE);
