@@ -8,7 +8,15 @@
 #include <inttypes.h>
 #include <string.h>
 
-enum { WIDTH_STEPS = 12 }; /* how many narrower last pages are tried */
+enum {
+    /* Past this many, a page forgets its smallest spaces. That bounds the work for each box. */
+    MAX_SPACES = 768,
+    KEPT_SPACES = MAX_SPACES * 3 / 4,
+
+    /* Narrower last pages are tried. Many boxes fill any width well, and so get fewer tries. */
+    MAX_WIDTH_STEPS = 12,
+    BOXES_IN_ALL_STEPS = 8192
+};
 
 typedef struct space {
     uint32_t left;
@@ -110,6 +118,15 @@ static void add_space(page_packer *packer, space room)
     packer->tallest = larger(packer->tallest, room.bottom - room.top);
 }
 
+static int compare_spaces(const void *left, const void *right)
+{
+    const space *a = left;
+    const space *b = right;
+    uint32_t a_area = (a->right - a->left) * (a->bottom - a->top);
+    uint32_t b_area = (b->right - b->left) * (b->bottom - b->top);
+    return a_area != b_area ? (a_area < b_area) - (a_area > b_area) : memcmp(a, b, sizeof *a);
+}
+
 static void take_place(page_packer *packer, const waiting_box *item)
 {
     packed_box box = item->box;
@@ -135,6 +152,10 @@ static void take_place(page_packer *packer, const waiting_box *item)
             add_space(packer, offcuts[i]);
         }
     }
+    if (packer->spaces.count > MAX_SPACES) {
+        array_sort(&packer->spaces, compare_spaces);
+        packer->spaces.count = KEPT_SPACES;
+    }
 }
 
 /* One way to pack the boxes. */
@@ -153,7 +174,7 @@ typedef struct contest {
     uint32_t side;
     const packed_box *boxes;
     size_t count;
-    trial trials[WIDTH_STEPS * ORDER_COUNT];
+    trial trials[MAX_WIDTH_STEPS * ORDER_COUNT];
     size_t trial_count;
 } contest;
 
@@ -287,8 +308,10 @@ static bool shrink_last_page(const larder_allocator *allocator, thread_pool *poo
     }
 
     uint32_t range = smaller(side - width, width);
-    for (uint32_t step = 0; step < WIDTH_STEPS; step++) {
-        add_trials(&all, width + range * step / WIDTH_STEPS, 1);
+    uint32_t steps =
+        (uint32_t)min_size(BOXES_IN_ALL_STEPS / max_size(all.count, 1) + 1, MAX_WIDTH_STEPS);
+    for (uint32_t step = 0; step < steps; step++) {
+        add_trials(&all, width + range * step / steps, 1);
     }
     packed_pages best = {1, pages->last_width, pages->last_height};
     bool ok = hold_contest(&all, pool, last, &best);
