@@ -96,7 +96,7 @@ typedef struct larder_atlas_data {
     size_t page_count;
     const larder_sprite *sprites; /* in declared order */
     size_t sprite_count;
-    const uint32_t *by_key; /* places in `sprites`, in byte order of their keys */
+    const uint32_t *by_key; /* places in `sprites` by byte order of key; lookups need it */
 } larder_atlas_data;
 
 /* The sprite whose key is `path`, or NULL, as when `atlas` is NULL. It lives as long as the atlas's

@@ -233,7 +233,7 @@ bool larder_atlas_open(byte_span blob, void *view, larder_error *error)
 const larder_sprite *larder_atlas_find(const larder_atlas_data *atlas, const char *path)
 {
     size_t low = 0;
-    size_t high = atlas && path ? atlas->sprite_count : 0;
+    size_t high = atlas && atlas->by_key && path ? atlas->sprite_count : 0;
     while (low < high) {
         size_t middle = low + (high - low) / 2;
         const larder_sprite *sprite = &atlas->sprites[atlas->by_key[middle]];
