@@ -62,11 +62,15 @@ static WGPURenderPipeline make_pipeline(WGPUDevice device)
         device, &(WGPUShaderModuleDescriptor){.nextInChain = &source.chain});
     WGPUColorTargetState target = {.format = WGPUTextureFormat_RGBA8UnormSrgb,
                                    .writeMask = WGPUColorWriteMask_All};
-    WGPUFragmentState fragment = {.module = module, .targetCount = 1, .targets = &target};
-    WGPURenderPipelineDescriptor desc = {.vertex.module = module,
-                                         .primitive.topology = WGPUPrimitiveTopology_TriangleList,
-                                         .multisample = {.count = 1, .mask = UINT32_MAX},
-                                         .fragment = &fragment};
+    WGPUFragmentState fragment = {.module = module,
+                                  .entryPoint = {"colour", WGPU_STRLEN},
+                                  .targetCount = 1,
+                                  .targets = &target};
+    WGPURenderPipelineDescriptor desc = {
+        .vertex = {.module = module, .entryPoint = {"corner", WGPU_STRLEN}},
+        .primitive.topology = WGPUPrimitiveTopology_TriangleList,
+        .multisample = {.count = 1, .mask = UINT32_MAX},
+        .fragment = &fragment};
     return wgpuDeviceCreateRenderPipeline(device, &desc);
 }
 

@@ -66,6 +66,16 @@ static bool check_source(const texture_record *record, const larder_texture_data
                        larder_gpu_label(record));
 }
 
+/* Any handle can be put in a typed one. */
+static bool check_type(const texture_record *record, larder_error *error)
+{
+    const char *wanted = origins[record->recipe.origin].type;
+    const char *type = larder_type_of(record->gpu->server, record->recipe.asset);
+    return strcmp(type, wanted) == 0 || larder_fail(error, LARDER_ERROR_TYPE_MISMATCH,
+                                                    "%s: its type is %s, not %s; load it as %s",
+                                                    larder_gpu_label(record), type, wanted, wanted);
+}
+
 /* The texture behind a 2D record that has an asset, or NULL. An Image is described in `room`. */
 static const larder_texture_data *find_source(const texture_record *record, const void *data,
                                               larder_texture_data *room, larder_error *error)
@@ -112,12 +122,11 @@ bool larder_gpu_measure(const texture_record *record, texture_extent *extent, la
         larder_wait(server, recipe->asset);
     }
     const void *data = larder_get(server, recipe->asset);
-    if (!data || strcmp(larder_type_of(server, recipe->asset), origins[recipe->origin].type) != 0) {
-        if (larder_error_of(server, recipe->asset, error) == LARDER_OK) {
-            larder_set_error(error, LARDER_ERROR_TYPE_MISMATCH,
-                             "%s: it is not a loaded %s; load it as one", larder_gpu_label(record),
-                             origins[recipe->origin].type);
-        }
+    if (!data) {
+        larder_error_of(server, recipe->asset, error);
+        return false;
+    }
+    if (!check_type(record, error)) {
         return false;
     }
 
@@ -153,22 +162,51 @@ size_t larder_gpu_count_tiles(const texture_record *sheet, texture_extent extent
     return count;
 }
 
-bool larder_gpu_add_member(texture_record *const *members, size_t index, texture_extent member,
-                           texture_extent *array, larder_error *error)
+static bool is_same_size(texture_extent a, texture_extent b)
 {
-    if (index > 0 && (member.width != array->width || member.height != array->height)) {
-        return larder_fail(error, LARDER_ERROR_INVALID,
-                           "%s: member %zu of an array is %" PRIu32 " by %" PRIu32
-                           ", but member 0 (%s) is %" PRIu32 " by %" PRIu32 "; make them one size",
-                           larder_gpu_label(members[index]), index, member.width, member.height,
-                           larder_gpu_label(members[0]), array->width, array->height);
+    return a.width == b.width && a.height == b.height;
+}
+
+/* The first member of the size that most have. Without a majority, the first of all. */
+static size_t find_usual(const texture_extent *extents, size_t count)
+{
+    size_t leader = 0;
+    for (size_t i = 0, lead = 0; i < count; i++) {
+        leader = lead == 0 ? i : leader;
+        lead = is_same_size(extents[i], extents[leader]) ? lead + 1 : lead - 1;
     }
-    member.layer_count += array->layer_count;
-    *array = member;
-    return array->layer_count <= LARDER_MAX_LAYERS ||
-           larder_fail(error, LARDER_ERROR_LIMIT,
-                       "%s: the array is past the limit of 2,048 layers; split it",
-                       larder_gpu_label(members[0]));
+    size_t votes = 0;
+    for (size_t i = count; i-- > 0;) {
+        if (is_same_size(extents[i], extents[leader])) {
+            leader = i;
+            votes++;
+        }
+    }
+    return 2 * votes > count ? leader : 0;
+}
+
+bool larder_gpu_stack_members(texture_record *const *members, const texture_extent *extents,
+                              size_t count, texture_extent *array, larder_error *error)
+{
+    size_t usual = find_usual(extents, count);
+    *array = (texture_extent){extents[usual].width, extents[usual].height, 0};
+    for (size_t i = 0; i < count; i++) {
+        if (!is_same_size(extents[i], *array)) {
+            return larder_fail(
+                error, LARDER_ERROR_INVALID,
+                "%s: member %zu of an array is %" PRIu32 " by %" PRIu32
+                ", but member %zu (%s) is %" PRIu32 " by %" PRIu32 "; make them one size",
+                larder_gpu_label(members[i]), i, extents[i].width, extents[i].height, usual,
+                larder_gpu_label(members[usual]), array->width, array->height);
+        }
+        array->layer_count += extents[i].layer_count;
+        if (array->layer_count > LARDER_MAX_LAYERS) {
+            return larder_fail(error, LARDER_ERROR_LIMIT,
+                               "%s: the array is past the limit of 2,048 layers; split it",
+                               larder_gpu_label(members[0]));
+        }
+    }
+    return true;
 }
 
 /* ---- Each planner returns NULL with the error set, or with none while a source is to come. ----
@@ -187,11 +225,6 @@ static texture_plan *new_plan(texture_record *record, texture_extent extent, lar
     plan->height = extent.height;
     plan->layer_count = extent.layer_count;
     return plan;
-}
-
-static texture_extent extent_of(const texture_plan *plan)
-{
-    return (texture_extent){plan->width, plan->height, plan->layer_count};
 }
 
 static texture_plan *plan_cube(texture_record *record, const larder_cubemap_data *cubemap,
@@ -223,7 +256,7 @@ static texture_plan *plan_asset(larder_processing *call, texture_record *record,
 {
     /* A load with no type has none until it is found, and no processor takes it before then. */
     const texture_recipe *recipe = &record->recipe;
-    const void *data = larder_type_of(call->server, recipe->asset)[0]
+    const void *data = larder_type_of(call->server, recipe->asset)[0] && check_type(record, error)
                            ? larder_use(call, record->gpu->pins[recipe->origin], recipe->asset)
                            : NULL;
     if (!data) {
@@ -282,21 +315,29 @@ static texture_plan *plan_tile(larder_processing *call, texture_record *record, 
 static texture_plan *plan_array(larder_processing *call, texture_record *record,
                                 larder_error *error)
 {
-    /* Every member is used before any is judged, so that a change to any of them is heard. */
+    const larder_allocator *allocator = record->gpu->allocator;
+    texture_extent *extents =
+        larder_allocate_zeroed(allocator, record->member_count, sizeof *extents);
+    if (!extents) {
+        larder_set_memory_error(error);
+        return NULL;
+    }
+
     larder_processor planner = record->gpu->planner;
     bool is_ready = true;
     for (size_t i = 0; i < record->member_count; i++) {
-        is_ready &= larder_use(call, planner, record->members[i]->handle) != NULL;
+        const texture_plan *member = larder_use(call, planner, record->members[i]->handle);
+        is_ready &= member != NULL;
+        if (member) {
+            extents[i] = (texture_extent){member->width, member->height, member->layer_count};
+        }
     }
+    texture_extent whole;
+    is_ready = is_ready && larder_gpu_stack_members(record->members, extents, record->member_count,
+                                                    &whole, error);
+    larder_free(allocator, extents);
 
-    texture_extent extent = {0};
-    for (size_t i = 0; is_ready && i < record->member_count; i++) {
-        const texture_plan *member =
-            larder_result(call->server, planner, record->members[i]->handle);
-        is_ready = larder_gpu_add_member(record->members, i, extent_of(member), &extent, error);
-    }
-
-    texture_plan *plan = is_ready ? new_plan(record, extent, error) : NULL;
+    texture_plan *plan = is_ready ? new_plan(record, whole, error) : NULL;
     for (size_t i = 0, filled = 0; plan && i < record->member_count; i++) {
         const texture_plan *member =
             larder_result(call->server, planner, record->members[i]->handle);

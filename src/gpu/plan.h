@@ -29,7 +29,7 @@ LARDER_NODISCARD bool larder_gpu_measure(const texture_record *record, texture_e
 size_t larder_gpu_count_tiles(const texture_record *sheet, texture_extent extent,
                               const larder_gpu_grid *grid, larder_error *error);
 
-/* Adds the member at `index` to an array's extent, which starts zeroed, if it fits. */
-LARDER_NODISCARD bool larder_gpu_add_member(texture_record *const *members, size_t index,
-                                            texture_extent member, texture_extent *array,
-                                            larder_error *error);
+/* The size of an array of those members, whose own sizes `extents` gives. */
+LARDER_NODISCARD bool larder_gpu_stack_members(texture_record *const *members,
+                                               const texture_extent *extents, size_t count,
+                                               texture_extent *array, larder_error *error);

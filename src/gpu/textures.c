@@ -154,9 +154,8 @@ size_t larder_gpu_slice_sized(larder_gpu *gpu, larder_gpu_texture sheet,
 }
 
 static bool find_members(larder_gpu *gpu, const larder_gpu_texture *members, size_t count,
-                         texture_record **records, larder_error *error)
+                         texture_record **records, texture_extent *extents, larder_error *error)
 {
-    texture_extent array = {0};
     for (size_t i = 0; i < count; i++) {
         records[i] = held_texture(gpu, members[i]);
         if (!records[i]) {
@@ -165,13 +164,12 @@ static bool find_members(larder_gpu *gpu, const larder_gpu_texture *members, siz
                                "is made",
                                i);
         }
-        texture_extent member;
-        if (!larder_gpu_measure(records[i], &member, error) ||
-            !larder_gpu_add_member(records, i, member, &array, error)) {
+        if (!larder_gpu_measure(records[i], &extents[i], error)) {
             return false;
         }
     }
-    return true;
+    texture_extent whole;
+    return larder_gpu_stack_members(records, extents, count, &whole, error);
 }
 
 larder_gpu_array larder_gpu_make_array(larder_gpu *gpu, const larder_gpu_texture *members,
@@ -184,9 +182,10 @@ larder_gpu_array larder_gpu_make_array(larder_gpu *gpu, const larder_gpu_texture
     }
 
     texture_record **records = larder_allocate_zeroed(gpu->allocator, count, sizeof *records);
-    if (!records) {
+    texture_extent *extents = larder_allocate_zeroed(gpu->allocator, count, sizeof *extents);
+    if (!records || !extents) {
         larder_set_memory_error(error);
-    } else if (find_members(gpu, members, count, records, error)) {
+    } else if (find_members(gpu, members, count, records, extents, error)) {
         const texture_record *array = larder_gpu_record_make(
             gpu, &(texture_recipe){.origin = ORIGIN_MEMBERS}, records, count);
         if (array) {
@@ -195,6 +194,7 @@ larder_gpu_array larder_gpu_make_array(larder_gpu *gpu, const larder_gpu_texture
             larder_set_memory_error(error);
         }
     }
+    larder_free(gpu->allocator, extents);
     larder_free(gpu->allocator, records);
     return made;
 }

@@ -236,7 +236,7 @@ TEST(t4_blocks_of_250_by_130_draw_right_whether_cooked_or_from_a_dds)
     const painting *cooked = write_flat_blocks("assets/cooked.png", 250, 130);
     write_text("assets/game.larder",
                "[Filter(Trilinear)] asset Texture imported = \"imported.dds\";\n"
-               "asset Texture cooked = \"cooked.png\";\n");
+               "[Compress(BC1)] asset Texture cooked = \"cooked.png\";\n");
 
     test_stage stage = open_stage((larder_gpu_desc){0});
     larder_error error;
