@@ -32,7 +32,7 @@ LARDER_API larder_gpu *larder_gpu_create_sized(larder_server *server, const lard
                                                size_t desc_size, larder_error *error);
 
 /* A context with no device yet, or NULL. A server has one at a time. `desc` may be NULL. While a
- * device is attached, the context is the processors' backend named "gpu". */
+ * device is attached, the context is the processors' backend named "larder_gpu". */
 LARDER_INLINE larder_gpu *larder_gpu_create(larder_server *server, const larder_gpu_desc *desc,
                                             larder_error *error)
 {

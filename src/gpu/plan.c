@@ -14,10 +14,10 @@ static const struct {
     const char *type;
     const char *processor;
 } origins[ASSET_ORIGIN_COUNT] = {
-    [ORIGIN_TEXTURE] = {"Texture", "gpu-texture-source"},
-    [ORIGIN_IMAGE] = {"Image", "gpu-image-source"},
-    [ORIGIN_CUBEMAP] = {"Cubemap", "gpu-cubemap-source"},
-    [ORIGIN_ATLAS] = {"Atlas", "gpu-atlas-source"},
+    [ORIGIN_TEXTURE] = {"Texture", "larder_gpu_texture_source"},
+    [ORIGIN_IMAGE] = {"Image", "larder_gpu_image_source"},
+    [ORIGIN_CUBEMAP] = {"Cubemap", "larder_gpu_cubemap_source"},
+    [ORIGIN_ATLAS] = {"Atlas", "larder_gpu_atlas_source"},
 };
 
 const char *larder_gpu_origin_type(texture_origin origin)
@@ -424,7 +424,7 @@ bool larder_gpu_join_server(larder_gpu *gpu, larder_error *error)
         return larder_fail_memory(error);
     }
     *seat = (server_seat){.server = gpu->server};
-    larder_processor_desc desc = {.name = "gpu-texture",
+    larder_processor_desc desc = {.name = "larder_gpu_texture",
                                   .type = GPU_RECORD_TYPE,
                                   .process = make_plan,
                                   .destroy = free_plan,

@@ -12,7 +12,7 @@
 
 #include <larder/processor.h>
 
-#define GPU_BACKEND_NAME "gpu"
+#define GPU_BACKEND_NAME "larder_gpu"
 #define GPU_RECORD_TYPE "GpuTexture"
 
 /* The first four are assets, and the rest are other records. */

@@ -4,6 +4,8 @@ file(GLOB conformance_sources CONFIGURE_DEPENDS conformance/*.c)
 add_library(gpu-conformance OBJECT ${conformance_sources})
 target_link_libraries(gpu-conformance PUBLIC test-support)
 
+add_custom_target(conformance) # builds all that the tests here run
+
 # Makes the program conformance_NAME and the test conformance/NAME.
 #
 #   SOURCES    the rig, and any tests that only this backend has
@@ -12,6 +14,7 @@ function(larder_add_conformance name)
     cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
     add_executable(conformance_${name} ${arg_SOURCES})
     target_link_libraries(conformance_${name} PRIVATE gpu-conformance ${arg_LIBRARIES})
+    add_dependencies(conformance conformance_${name})
     add_test(NAME conformance/${name} COMMAND conformance_${name})
     set_tests_properties(conformance/${name} PROPERTIES TIMEOUT 300)
 endfunction()
@@ -35,6 +38,7 @@ foreach(name IN ITEMS gl wgpu)
         target_compile_definitions(conformance_example_${name} PRIVATE
             EXAMPLE="$<TARGET_FILE:example-${name}>")
         add_dependencies(conformance_example_${name} example-${name})
+        add_dependencies(conformance conformance_example_${name})
         add_test(NAME conformance/example-${name} COMMAND conformance_example_${name})
     endif()
 endforeach()

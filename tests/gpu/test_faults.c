@@ -23,7 +23,7 @@ TEST(a_loss_destroys_the_games_results_and_then_everything_which_all_return)
 {
     fake_gpu *fake = fake_open((larder_gpu_desc){0});
     larder_processor_desc desc = {.name = "material",
-                                  .backend = "gpu",
+                                  .backend = "larder_gpu",
                                   .process = bind_material,
                                   .destroy = unbind_material,
                                   .user = fake};
