@@ -32,6 +32,30 @@ TEST(faces_are_known_by_how_their_names_end_in_any_case_and_are_not_turned)
     }
 }
 
+TEST(each_face_is_what_a_texture_with_the_same_attributes_would_be)
+{
+    static const char *const attributes[] = {"",
+                                             "[Lossless]",
+                                             "[Raw, Mips]",
+                                             "[Filter(Trilinear), Wrap(Mirror), Lossless]",
+                                             "[Compress(BC7), MaxSize(20)]",
+                                             "[Normal]",
+                                             "[Premultiply, Cutout]"};
+    write_faces(128);
+    for (size_t i = 0; i < COUNT_OF(attributes); i++) {
+        build_with(text_of("settings { fallback = Exact; } %s %s %s asset Map<Texture> all = "
+                           "\"*.png\";",
+                           attributes[i], sky, attributes[i]));
+        larder_server *server = serve_game();
+        const larder_cubemap_data *cube = cube_named(server, "sky");
+        for (size_t face = 0; face < 6; face++) {
+            assert_same_texture(&cube->faces[face],
+                                texture_named(server, text_of("sky_%s.png", face_names[face])));
+        }
+        assert_true(i > 0 || (cube->faces[0].format == LARDER_FORMAT_BC1 && cube->faces[0].exact));
+    }
+}
+
 TEST(one_clear_texel_gives_all_six_faces_room_for_alpha)
 {
     write_faces(128);

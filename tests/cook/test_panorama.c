@@ -163,4 +163,5 @@ TEST(a_panorama_takes_the_attributes_of_a_texture_and_any_thread_count)
     larder_ok("build", "p", "-o", "one.pack", "--cache", "one", "-j", "1");
     larder_ok("build", "p", "-o", "five.pack", "--cache", "five", "-j", "5");
     assert_same_file("one.pack", "five.pack");
+    assert_int_equal(cooked("[MaxSize(32)]", "sunny.png")->side, 32);
 }

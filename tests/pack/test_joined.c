@@ -60,7 +60,7 @@ TEST(a_compressed_pack_does_not_grow_by_faces_that_it_has)
     static const struct {
         uint32_t side;
         const char *settings;
-    } cases[] = {{128, ""}, {60, ""}, {30, ""}};
+    } cases[] = {{128, ""}, {128, "settings { fallback = Exact; }"}, {60, ""}, {30, ""}};
     static const char some[] = "[Wrap(Mirror)] asset Map<Texture> some = \"sky_p?.png\";";
     static const char all[] = "[Filter(Trilinear)] asset Map<Texture> all = \"sky_*\";";
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
