@@ -94,7 +94,9 @@ int main(int argument_count, char **arguments)
     const larder_atlas_data *atlas =
         larder_blob_open(&arena.allocator, larder_blob_type("Atlas"), blob, NULL);
     bench_require(atlas != NULL, "the atlas does not open");
-    report(atlas, seconds);
+    if (atlas) {
+        report(atlas, seconds);
+    }
     larder_arena_free(&arena);
     return 0;
 }

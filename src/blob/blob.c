@@ -52,13 +52,16 @@ static bool open_texture(byte_span blob, void *view, larder_error *error)
 }
 
 static const blob_type types[] = {
-    {"Text", 0, BLOB_OPAQUE, sizeof(larder_text_data), .open = open_text},
-    {"Bytes", 0, BLOB_OPAQUE, sizeof(larder_bytes_data), .open = open_bytes},
-    {"Image", 1, BLOB_TEXELS, sizeof(larder_image_data), .open = open_image},
-    {"Texture", 1, BLOB_TEXELS, sizeof(texels_view), .open = open_texture},
-    {"Cubemap", 1, BLOB_TEXELS, sizeof(cubemap_view), .open = larder_cubemap_open, .borrows = true},
-    {"Atlas", 1, BLOB_ATLAS, sizeof(larder_atlas_data), .open = larder_atlas_open,
-     .tail_size = larder_atlas_tail_size},
+    {"Text", 0, .content = BLOB_OPAQUE, .view_size = sizeof(larder_text_data), .open = open_text},
+    {"Bytes", 0, .content = BLOB_OPAQUE, .view_size = sizeof(larder_bytes_data),
+     .open = open_bytes},
+    {"Image", 1, .content = BLOB_TEXELS, .view_size = sizeof(larder_image_data),
+     .open = open_image},
+    {"Texture", 1, .content = BLOB_TEXELS, .view_size = sizeof(texels_view), .open = open_texture},
+    {"Cubemap", 1, .content = BLOB_TEXELS, .view_size = sizeof(cubemap_view),
+     .open = larder_cubemap_open, .borrows = true},
+    {"Atlas", 1, .content = BLOB_ATLAS, .view_size = sizeof(larder_atlas_data),
+     .open = larder_atlas_open, .tail_size = larder_atlas_tail_size},
 };
 
 const blob_type *larder_blob_type(const char *name)

@@ -27,6 +27,7 @@ typedef enum blob_content {
 typedef struct blob_type {
     const char *name;
     uint16_t version; /* of the layout; 0 where the blob is the file's own bytes */
+    bool borrows;     /* a pack stores it without the runs that other blobs hold; see runs.h */
     blob_content content;
     size_t view_size;
 
@@ -37,9 +38,6 @@ typedef struct blob_type {
 
     /* How much more than `view_size` the view of this blob takes. May be NULL. */
     uint64_t (*tail_size)(byte_span blob);
-
-    /* A pack stores it without the runs that other types' blobs hold; see runs.h. */
-    bool borrows;
 } blob_type;
 
 /* NULL for any other name, such as a game's own type. */

@@ -52,11 +52,11 @@ typedef struct asset_type {
     /* Part of every cache key. Raise it when the importer or the cook gives other bytes. */
     uint32_t cook_version;
 
-    /* NULL, or a type whose attributes it takes and whose cook_version counts for it too. */
-    const char *built_on;
-
     /* It takes a glob, as well as one file, and makes one entry of all the matches. */
     bool gathers;
+
+    /* NULL, or a type whose attributes it takes and whose cook_version counts for it too. */
+    const char *built_on;
 
     /* Whether a Folder gives this type to files with that extension. May be NULL. */
     bool (*claims)(const char *extension);

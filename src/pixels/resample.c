@@ -90,11 +90,16 @@ ALWAYS_INLINE real_pixel read_pixel(const resampling *job, size_t index)
     return pixel;
 }
 
+static uint32_t nearest_step(double value, uint32_t step_count)
+{
+    return ((uint32_t)(clamp(value, 0, 1) * 2 * step_count) + 1) / 2;
+}
+
 static void write_sample(const pixel_plane *plane, size_t index, double value)
 {
     uint8_t *bytes = (uint8_t *)plane->bytes;
     if (plane->format == LARDER_FORMAT_RGBA8) {
-        bytes[index] = (uint8_t)(clamp(value, 0, 1) * UINT8_MAX + 0.5);
+        bytes[index] = (uint8_t)nearest_step(value, UINT8_MAX);
     } else if (plane->format == LARDER_FORMAT_RGBA32F) {
         float single = (float)value;
         memcpy(bytes + index * sizeof single, &single, sizeof single);
@@ -102,7 +107,7 @@ static void write_sample(const pixel_plane *plane, size_t index, double value)
         uint16_t sample =
             plane->format == LARDER_FORMAT_RGBA16F
                 ? larder_float_to_half((float)clamp(value, -LARGEST_HALF, LARGEST_HALF))
-                : (uint16_t)(clamp(value, 0, 1) * UINT16_MAX + 0.5);
+                : (uint16_t)nearest_step(value, UINT16_MAX);
         memcpy(bytes + index * sizeof sample, &sample, sizeof sample);
     }
 }

@@ -287,6 +287,19 @@ TEST(one_sprite_with_alpha_turns_every_bc1_page_into_bc3)
     assert_memory_equal(atlas->pages[1].levels[0].bytes, ((uint8_t[]){188, 188, 188, 128}), 4);
 }
 
+TEST(a_premultiplied_file_becomes_a_straight_sprite)
+{
+    /* A DDS with the DX10 header: one pixel of RGBA8, in alpha mode 2. */
+    static const uint32_t words[38] = {0x20534444, 124,           0x1007,    1, 1, [19] = 32, 4,
+                                       0x30315844, [27] = 0x1000, [32] = 29, 3, 0, 1,         2,
+                                       0x33001133};
+    image_set *set = assorted(1, true);
+    set->files[0] = (byte_span){(const uint8_t *)words, sizeof words};
+    const larder_texture_data *page = atlas_of(set, 0)->pages;
+    assert_false(page->premultiplied);
+    assert_memory_equal(page->levels[0].bytes, ((uint8_t[]){255, 85, 0, 0x33}), 4);
+}
+
 TEST(threads_and_simd_change_no_byte)
 {
     image_set *set = assorted(100, false);

@@ -112,7 +112,7 @@ TEST(t4_blocks_of_any_size_have_exact_mip_sizes_and_the_right_picture)
     };
     static const struct {
         larder_format format;
-        size_t block_size;
+        uint32_t block_size;
         uint8_t corner[4];
     } formats[] = {
         {LARDER_FORMAT_BC1, 8, {249, 129, 66, 255}},  {LARDER_FORMAT_BC3, 16, {249, 129, 66, 255}},
