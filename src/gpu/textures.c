@@ -181,7 +181,8 @@ larder_gpu_array larder_gpu_make_array(larder_gpu *gpu, const larder_gpu_texture
         return made;
     }
 
-    texture_record **records = larder_allocate_zeroed(gpu->allocator, count, sizeof *records);
+    texture_record **records =
+        larder_allocate_zeroed(gpu->allocator, count, sizeof(texture_record *));
     texture_extent *extents = larder_allocate_zeroed(gpu->allocator, count, sizeof *extents);
     if (!records || !extents) {
         larder_set_memory_error(error);

@@ -1,6 +1,8 @@
 /* Asking for textures, holding them and letting them go. */
 #include "support/fake_gpu.h"
 
+#include <larder/project.h>
+
 static fake_gpu *open_project(const char *declarations)
 {
     write_text("assets/game.larder", declarations);
@@ -59,6 +61,41 @@ TEST(a_cube_and_a_member_of_a_map_load_by_key)
         assert_int_equal(fake_image_of(view)->levels[0][4 * i], i);
     }
     assert_int_equal(fake_image_of(larder_gpu_texture_view(fake->gpu, one))->levels[0][0], 4);
+    fake_close(fake);
+}
+
+static void read_again(fake_gpu *fake, const char *name)
+{
+    larder_handle asset = larder_find(fake->server, "Texture", name);
+    larder_reload(fake->server, asset);
+    larder_wait(fake->server, asset);
+    assert_true(fake_frames(fake, 1));
+}
+
+TEST(r7_a_saved_file_reaches_an_array_and_a_damaged_one_leaves_it_as_it_was)
+{
+    write_solid_png("assets/hero.png", 2, 2, 0xff0000ff);
+    fake_gpu *fake = fake_open((larder_gpu_desc){0});
+    assert_true(larder_mount_project(fake->server, &(larder_project_desc){.root = "assets"}, NULL));
+    larder_gpu_texture hero = larder_gpu_load(fake->gpu, larder_texture_named("hero.png"));
+    larder_gpu_array array = larder_gpu_make_array(fake->gpu, &hero, 1, NULL);
+    larder_gpu_drop(fake->gpu, hero.handle);
+    assert_true(fake_frames(fake, 1));
+    const larder_gpu_view *view = larder_gpu_array_view(fake->gpu, array);
+    uint32_t revision = view->revision;
+
+    write_text("assets/hero.png", "half saved");
+    read_again(fake, "hero.png");
+    larder_error error;
+    assert_int_not_equal(larder_gpu_error_of(fake->gpu, array.handle, &error), LARDER_OK);
+    assert_contains(error.message, "hero.png");
+    assert_int_equal(view->revision, revision);
+
+    write_solid_png("assets/hero.png", 3, 1, 0x00ff00ff);
+    read_again(fake, "hero.png");
+    assert_int_equal(larder_gpu_error_of(fake->gpu, array.handle, NULL), LARDER_OK);
+    assert_true(view->revision > revision && view->width == 3);
+    assert_memory_equal(fake_image_of(view)->levels[0], "\x00\xff\x00\xff", 4);
     fake_close(fake);
 }
 
@@ -211,7 +248,8 @@ static void assert_fails(fake_gpu *fake, larder_handle texture, const char *part
     assert_contains(error.message, part);
 
     const larder_event *event = larder_poll_event(fake->server);
-    assert_true(event && event->kind == LARDER_EVENT_PROCESS_FAILED);
+    assert_non_null(event);
+    assert_int_equal(event->kind, LARDER_EVENT_PROCESS_FAILED);
     assert_true(larder_is_same(event->asset, texture));
     assert_string_equal(event->message, error.message);
     assert_null(larder_poll_event(fake->server));
@@ -289,4 +327,16 @@ TEST(a_server_has_one_context_at_a_time_which_leaves_nothing_held)
     }
     larder_gpu_destroy(NULL);
     larder_server_destroy(server);
+}
+
+TEST(a_game_that_makes_no_context_links_none_of_it)
+{
+    write_text("game.c", "#include <larder/larder.h>\n"
+                         "int main(void) { larder_update(larder_server_create(0, 0)); }\n");
+    const char *folder = "-I" TEST_SOURCE_FOLDER "/include";
+    const char *library = TEST_BUILD_FOLDER "/liblarder.a";
+    run_ok("cc", folder, "-r", "game.c", library, "-o", "game.o");
+    const char *symbols = run_ok("nm", "game.o").out;
+    assert_contains(symbols, "T larder_update");
+    assert_lacks(symbols, "larder_gpu");
 }
