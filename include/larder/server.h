@@ -142,8 +142,9 @@ LARDER_API void larder_unpin(larder_server *server, larder_pin pin);
 /* Swaps in reloaded data, frees what nothing holds, and runs processors. */
 LARDER_API void larder_update(larder_server *server);
 
-/* The same, but once the time is spent it starts no further processor call, nor load on a server
- * with no workers. It always starts one, so work cannot starve. Returns true if none is left. */
+/* The same, but once the time is spent it starts no further reload or processor call, nor load on a
+ * server with no workers. It always starts one of each, so work cannot starve. Returns true if none
+ * is left. */
 LARDER_API bool larder_update_within(larder_server *server, uint32_t microseconds);
 
 typedef enum larder_event_kind {
@@ -165,8 +166,9 @@ typedef struct larder_event {
 /* The oldest event, good until the next poll, or NULL. Only the newest 65,536 are kept. */
 LARDER_API const larder_event *larder_poll_event(larder_server *server);
 
-/* Reads the asset's source again if it has changed. Once larder_wait returns, the next update
- * swaps the new data in. Owner thread. */
+/* Reads the sources of the asset and its dependencies again, where they have changed, and rescans
+ * any project if one was missing. Once larder_wait returns for an asset, the next update swaps its
+ * new data in. Owner thread. */
 LARDER_API void larder_reload(larder_server *server, larder_handle asset);
 
 /* ---- Groups: many loads with one progress. Any thread, but one at a time for each group. ---- */
@@ -196,6 +198,10 @@ LARDER_API larder_group *larder_load_folder(larder_server *server, const char *f
 
 /* Starts a load whose reference the group owns. The handle is null only when memory runs out. */
 LARDER_API larder_handle larder_group_load(larder_group *group, const char *type, const char *name);
+
+/* Adds any asset, such as one that a typed key is loading. The group takes a reference of its own.
+ */
+LARDER_API bool larder_group_add(larder_group *group, larder_handle asset, larder_error *error);
 
 LARDER_API larder_progress larder_group_progress(larder_group *group);
 LARDER_API larder_progress larder_group_wait(larder_group *group);

@@ -63,6 +63,13 @@ void larder_prefix_error(larder_error *error, const char *subject)
     }
 }
 
+void larder_complete_error(larder_error *error, larder_error_code code, const char *message)
+{
+    error->message[sizeof error->message - 1] = '\0';
+    larder_set_error(error, error->code ? error->code : code, "%s",
+                     error->message[0] ? error->message : message);
+}
+
 const char *larder_error_name(larder_error_code code)
 {
     static const char *const names[] = {

@@ -15,6 +15,15 @@
 void larder_set_memory_error(larder_error *error);
 void larder_prefix_error(larder_error *error, const char *subject);
 
+/* Readies an error for a game's callback, and afterwards fills in whatever that left out. */
+static inline void clear_error(larder_error *error)
+{
+    error->code = LARDER_OK;
+    error->message[0] = '\0';
+}
+
+void larder_complete_error(larder_error *error, larder_error_code code, const char *message);
+
 /* The code's stable name, such as "damaged". */
 const char *larder_error_name(larder_error_code code);
 

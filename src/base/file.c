@@ -73,6 +73,9 @@ static char *choose_target(const larder_allocator *allocator, const char *path, 
     file_kind kind = larder_os_examine_link(path).kind;
     bool is_link = kind == FILE_LINK;
     kind = is_link ? larder_os_examine(path).kind : kind;
+    if (is_link && (larder_path_within("/dev", path) || larder_path_within("/proc", path))) {
+        kind = FILE_SPECIAL; /* /dev/stdout leads to whatever the shell opened */
+    }
     if ((kind != FILE_MISSING && kind != FILE_REGULAR) || !larder_path_name(path)[0]) {
         larder_set_error(error, LARDER_ERROR_IO,
                          "cannot write it: it is not an ordinary file; name a file to write");

@@ -52,6 +52,10 @@ typedef bool os_visit(void *user, const char *name, const file_info *info);
 LARDER_NODISCARD bool larder_os_list(const char *folder, os_visit *visit, void *user,
                                      larder_error *error);
 
+/* The same but quicker, since only each `kind` is filled in. */
+LARDER_NODISCARD bool larder_os_list_kinds(const char *folder, os_visit *visit, void *user,
+                                           larder_error *error);
+
 /* Opens a regular file for reading. Anything else is refused without blocking. */
 LARDER_NODISCARD bool larder_os_open(const char *path, os_file *out, larder_error *error);
 

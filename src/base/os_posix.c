@@ -108,7 +108,8 @@ char *larder_os_real_path(const larder_allocator *allocator, const char *path, l
     return copy;
 }
 
-bool larder_os_list(const char *folder, os_visit *visit, void *user, larder_error *error)
+static bool list(const char *folder, bool with_stamps, os_visit *visit, void *user,
+                 larder_error *error)
 {
     DIR *listing = opendir(folder);
     if (!listing) {
@@ -128,7 +129,9 @@ bool larder_os_list(const char *folder, os_visit *visit, void *user, larder_erro
         }
 
         /* A name may vanish between being listed and being examined. */
-        file_info info = examine_at(dirfd(listing), item->d_name, AT_SYMLINK_NOFOLLOW);
+        file_info info = !with_stamps && item->d_type == DT_REG
+                             ? (file_info){.kind = FILE_REGULAR}
+                             : examine_at(dirfd(listing), item->d_name, AT_SYMLINK_NOFOLLOW);
         if (info.kind != FILE_MISSING) {
             ok = visit(user, item->d_name, &info);
         } else {
@@ -137,6 +140,16 @@ bool larder_os_list(const char *folder, os_visit *visit, void *user, larder_erro
     }
     closedir(listing);
     return ok;
+}
+
+bool larder_os_list(const char *folder, os_visit *visit, void *user, larder_error *error)
+{
+    return list(folder, true, visit, user, error);
+}
+
+bool larder_os_list_kinds(const char *folder, os_visit *visit, void *user, larder_error *error)
+{
+    return list(folder, false, visit, user, error);
 }
 
 bool larder_os_open(const char *path, os_file *out, larder_error *error)

@@ -58,12 +58,13 @@ static void summarise(command_call *call, const build_report *report,
     }
 }
 
-exit_status larder_command_build(command_call *call)
+exit_status larder_run_build(command_call *call, folder_watcher *watcher)
 {
     project_kitchen kitchen;
     if (!larder_open_kitchen(call, &kitchen)) {
         return EXIT_BAD_INPUT;
     }
+    kitchen.watcher = watcher;
 
     progress_line progress = {0};
     build_desc desc = {call->texts[OPTION_OUTPUT], call->texts[OPTION_HEADER], larder_progress_show,
@@ -89,4 +90,9 @@ exit_status larder_command_build(command_call *call)
     larder_diagnostics_free(&diagnostics);
     larder_kitchen_close(&kitchen);
     return status;
+}
+
+exit_status larder_command_build(command_call *call)
+{
+    return larder_run_build(call, NULL);
 }

@@ -6,3 +6,6 @@
 
 /* Opens the kitchen that the call's operand and options describe. Reports a failure. */
 bool larder_open_kitchen(command_call *call, project_kitchen *out);
+
+/* One build or check. `watcher` may be NULL. */
+exit_status larder_run_build(command_call *call, folder_watcher *watcher);

@@ -3,11 +3,16 @@
 
 #include "project/watcher.h"
 
+typedef struct watch_job {
+    command_call *call;
+    folder_watcher *watcher;
+} watch_job;
+
 static void build_again(void *user, const watch_report *report)
 {
     (void)report;
-    command_call *call = user;
-    larder_print_answer(call, larder_command_build(call) == EXIT_DONE);
+    const watch_job *job = user;
+    larder_print_answer(job->call, larder_run_build(job->call, job->watcher) == EXIT_DONE);
 }
 
 exit_status larder_command_watch(command_call *call)
@@ -17,18 +22,20 @@ exit_status larder_command_watch(command_call *call)
         return EXIT_BAD_INPUT;
     }
 
+    watch_job job = {.call = call};
     watch_desc desc = {
         .root = kitchen.root,
         .excluded = kitchen.excluded,
         .excluded_count = kitchen.excluded_count,
         .poll_interval = call->numbers[OPTION_POLL],
         .report = build_again,
-        .user = call,
+        .user = &job,
     };
     larder_error error;
     folder_watcher *watcher = larder_watcher_create(NULL, &desc, &error);
     if (watcher) {
-        build_again(call, NULL);
+        job.watcher = watcher;
+        build_again(&job, NULL);
         larder_watcher_run(watcher);
     }
 

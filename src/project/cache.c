@@ -15,6 +15,25 @@ typedef struct record_header {
     uint64_t hash; /* of the fields above */
 } record_header;
 
+/* Stops a listing at a name that no cache has. */
+static bool is_cache_name(void *user, const char *name, const file_info *info)
+{
+    (void)info;
+    bool is_ours = larder_is_clutter(name) || !strcmp(name, "blobs") || !strcmp(name, "projects");
+    *(bool *)user |= !is_ours;
+    return is_ours;
+}
+
+/* The cache is left out of the pack and hidden from git, so it cannot share a folder with assets.
+ */
+static bool would_hide_files(const char *folder, const char *real_root)
+{
+    bool has_others = false;
+    return larder_path_within(folder, real_root) ||
+           (larder_path_within(real_root, folder) &&
+            !larder_os_list_kinds(folder, is_cache_name, &has_others, NULL) && has_others);
+}
+
 static char *locate_folder(const larder_allocator *allocator, const char *real_root,
                            const char *folder, larder_error *error)
 {
@@ -26,9 +45,9 @@ static char *locate_folder(const larder_allocator *allocator, const char *real_r
     }
 
     char *located = larder_file_locate(allocator, chosen, error);
-    if (located && larder_path_within(located, real_root)) {
+    if (located && would_hide_files(located, real_root)) {
         larder_set_error(error, LARDER_ERROR_INVALID,
-                         "the cache would hold the project; give it a folder of its own");
+                         "the cache would hide the project's files; give it a folder of its own");
         larder_free(allocator, located);
         located = NULL;
     }

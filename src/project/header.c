@@ -274,10 +274,10 @@ void larder_header_write(const project_plan *plan, byte_buffer *out, diagnostic_
     /* The guard follows the content, so that a program can include the headers of two projects. */
     uint64_t guard = larder_hash(buffer_text(&macros), macros.size);
     larder_buffer_print(out,
-                        "/* Typed asset keys, written by `larder build --header`. Do not edit. */\n"
-                        "#ifndef LARDER_ASSETS_%016" PRIX64 "\n"
-                        "#define LARDER_ASSETS_%016" PRIX64 "\n\n"
-                        "#include <larder/larder.h>\n",
+                        HEADER_SIGNATURE ", written by `larder build --header`. Do not edit. */\n"
+                                         "#ifndef LARDER_ASSETS_%016" PRIX64 "\n"
+                                         "#define LARDER_ASSETS_%016" PRIX64 "\n\n"
+                                         "#include <larder/larder.h>\n",
                         guard, guard);
     larder_buffer_append(out, buffer_text(&macros), macros.size);
     larder_buffer_append_text(out, "\n#endif\n");

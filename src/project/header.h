@@ -3,6 +3,8 @@
 
 #include "declare/plan.h"
 
+#define HEADER_SIGNATURE "/* Typed asset keys"
+
 /* Appends the header's text, which depends only on the plan's names, types and keys. Two declared
  * names that would give one macro are an error in `diagnostics`. */
 void larder_header_write(const project_plan *plan, byte_buffer *out, diagnostic_list *diagnostics);

@@ -5,6 +5,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "blob/blob.h"
+#include "project/header.h"
 #include "project/inputs.h"
 
 #include <zstd.h>
@@ -12,8 +13,40 @@
 /* How often to cook again because one of several files changed meanwhile. */
 enum { GATHER_ATTEMPTS = 4 };
 
+/* By its first bytes or its extension, a file that a build might have written. */
+typedef struct output_kind {
+    const char *name;
+    const char *signature;
+    const char *extensions[5];
+} output_kind;
+
+static bool is_replaceable(const char *path, const output_kind *kind)
+{
+    for (size_t i = 0; i < COUNT_OF(kind->extensions) && kind->extensions[i]; i++) {
+        if (larder_equals_caseless(larder_path_extension(path), kind->extensions[i])) {
+            return true;
+        }
+    }
+
+    os_file file;
+    if (!larder_os_open(path, &file, NULL)) {
+        return true;
+    }
+    char start[32];
+    size_t size = strlen(kind->signature);
+    size = larder_os_stamp(file).size < size ? (size_t)larder_os_stamp(file).size : size;
+    bool ok = larder_os_read(file, 0, start, size, NULL) && !memcmp(start, kind->signature, size);
+    larder_os_close(file);
+    return ok;
+}
+
 static bool exclude_outputs(project_kitchen *kitchen, const kitchen_desc *desc, larder_error *error)
 {
+    static const output_kind kinds[] = {
+        {"pack", PACK_MAGIC, {"pack", "pak"}},
+        {"header", HEADER_SIGNATURE, {"h", "hh", "hpp", "hxx", "inc"}},
+    };
+
     kitchen->excluded[kitchen->excluded_count++] = kitchen->cache.folder;
     for (size_t i = 0; i < COUNT_OF(desc->outputs); i++) {
         const char *output = desc->outputs[i];
@@ -27,11 +60,12 @@ static bool exclude_outputs(project_kitchen *kitchen, const kitchen_desc *desc, 
 
         const char *before = kitchen->excluded[kitchen->excluded_count - 1];
         kitchen->excluded[kitchen->excluded_count++] = located;
-        if (larder_is_project_file(larder_path_name(located)) || strcmp(located, before) == 0) {
+        if (strcmp(located, before) == 0 || larder_is_project_file(larder_path_name(located)) ||
+            !is_replaceable(located, &kinds[i])) {
             return larder_fail(error, LARDER_ERROR_INVALID,
-                               "%s: this output would replace a file of the project, or another "
-                               "output; choose another name",
-                               output);
+                               "%s: writing the %s here would replace another kind of file; choose "
+                               "another name, or delete it",
+                               output, kinds[i].name);
         }
     }
     return true;
@@ -41,10 +75,11 @@ bool larder_kitchen_open(const larder_allocator *allocator, const kitchen_desc *
                          project_kitchen *out, larder_error *error)
 {
     *out = (project_kitchen){.allocator = allocator, .simd = larder_simd_best()};
-    if (larder_os_examine(desc->root).kind != FILE_FOLDER) {
+    file_kind kind = larder_os_examine(desc->root).kind;
+    if (kind != FILE_FOLDER) {
         return larder_fail(error, LARDER_ERROR_NOT_FOUND,
-                           "%s: there is no such folder; give the folder that holds the project",
-                           desc->root);
+                           "%s: %s; give the folder that holds the project", desc->root,
+                           kind == FILE_MISSING ? "there is no such folder" : "it is a file");
     }
     out->root = larder_os_real_path(allocator, desc->root, error);
     if (!out->root) {
@@ -77,11 +112,34 @@ void larder_kitchen_close(project_kitchen *kitchen)
     larder_free(kitchen->allocator, kitchen->root);
 }
 
+static void want_named_files(folder_watcher *watcher, const project_plan *plan)
+{
+    for (size_t i = 0; i < plan->assets.count; i++) {
+        larder_watcher_want(watcher, plan->assets.items[i].pattern);
+    }
+    for (size_t i = 0; i < plan->entries.count; i++) {
+        const plan_entry *entry = &plan->entries.items[i];
+        for (size_t input = 0; input < entry->input_count; input++) {
+            larder_watcher_want(watcher, entry->inputs[input].file->disk_path);
+        }
+    }
+}
+
 bool larder_kitchen_plan(const project_kitchen *kitchen, project_plan *out,
                          diagnostic_list *diagnostics, larder_error *error)
 {
+    if (kitchen->watcher) {
+        larder_watcher_begin_survey(kitchen->watcher);
+    }
     plan_desc desc = {kitchen->root, kitchen->excluded, kitchen->excluded_count};
-    return larder_plan_project(kitchen->allocator, &desc, out, diagnostics, error);
+    bool ok = larder_plan_project(kitchen->allocator, &desc, out, diagnostics, error);
+    if (ok && kitchen->watcher) {
+        want_named_files(kitchen->watcher, out);
+    }
+    if (kitchen->watcher) {
+        larder_watcher_end_survey(kitchen->watcher);
+    }
+    return ok;
 }
 
 static uint32_t layout_version(const plan_entry *entry)

@@ -4,6 +4,7 @@
 
 #include "declare/plan.h"
 #include "project/cache.h"
+#include "project/watcher.h"
 
 typedef struct kitchen_desc {
     const char *root;
@@ -22,6 +23,7 @@ typedef struct project_kitchen {
     thread_pool *pool;
     codec_contexts *codec;
     simd_level simd;
+    folder_watcher *watcher; /* NULL unless the owner sets one; it hears of each plan */
 } project_kitchen;
 
 typedef enum order_kind {

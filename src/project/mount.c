@@ -16,7 +16,6 @@ typedef struct mounted_project {
     const server_services *services;
     larder_mount mount;
     project_kitchen kitchen;
-    folder_watcher *watcher;
     bool needs_plan; /* the last try at one failed; only the watcher's thread uses this */
     char label[];    /* the root, as the game gave it */
 } mounted_project;
@@ -33,7 +32,7 @@ typedef struct project_source {
 static void release_project(mounted_project *project)
 {
     if (shared_decrement(&project->references) == 0) {
-        larder_watcher_destroy(project->watcher);
+        larder_watcher_destroy(project->kitchen.watcher);
         larder_kitchen_close(&project->kitchen);
         larder_free(&project->services->allocator, project);
     }
@@ -80,7 +79,7 @@ static bool read_entry(asset_source *base, const source_request *request, source
     bool ok = cook_entry(source, entry, request->known, out, error);
 
     /* What was read may be half of a save. The watcher will say when it is whole. */
-    folder_watcher *watcher = source->project->watcher;
+    folder_watcher *watcher = source->project->kitchen.watcher;
     if (watcher && !digest_is_zero(request->known) && is_being_saved(watcher, entry)) {
         out->is_unchanged = true;
         return true;
@@ -101,7 +100,7 @@ static void destroy(asset_source *base)
 }
 
 static const source_class project_class = {
-    .read = read_entry, .reopen = reopen, .destroy = destroy};
+    .read = read_entry, .reopen = reopen, .destroy = destroy, .is_survey = true};
 
 /* Logs them all, and fails with the first error if the declarations were not understood. */
 static bool pass_on_diagnostics(const project_source *source, diagnostic_list *diagnostics,
@@ -248,7 +247,7 @@ static void take_report(void *user, const watch_report *report)
 static void stop_watching(void *user)
 {
     mounted_project *project = user;
-    larder_watcher_stop(project->watcher);
+    larder_watcher_stop(project->kitchen.watcher);
     release_project(project);
 }
 
@@ -263,8 +262,8 @@ static bool create_watcher(mounted_project *project, const larder_project_desc *
         .report = take_report,
         .user = project,
     };
-    project->watcher = larder_watcher_create(&project->services->allocator, &wanted, error);
-    return project->watcher != NULL;
+    project->kitchen.watcher = larder_watcher_create(&project->services->allocator, &wanted, error);
+    return project->kitchen.watcher != NULL;
 }
 
 static bool start_watcher(mounted_project *project, larder_error *error)
@@ -274,7 +273,7 @@ static bool start_watcher(mounted_project *project, larder_error *error)
         return false;
     }
     (void)shared_increment(&project->references);
-    return larder_watcher_start(project->watcher, error);
+    return larder_watcher_start(project->kitchen.watcher, error);
 }
 
 static larder_mount mount_project(mounted_project *project, const larder_project_desc *desc,

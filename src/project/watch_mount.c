@@ -2,7 +2,6 @@
 #include <larder/project.h>
 
 #include "base/error.h"
-#include "base/os.h"
 #include "base/path.h"
 #include "project/watcher.h"
 #include "server/source.h"
@@ -57,9 +56,10 @@ static bool create_watcher(watched_mount *watched, const asset_source *source, l
                            "the mount is not a pack or a plain folder on the disk; for a project, "
                            "set .watch when mounting it");
     }
-    watched->path = larder_os_real_path(watched->allocator, source->disk_path, error);
+    watched->path =
+        larder_copy_text(watched->allocator, source->disk_path, strlen(source->disk_path));
     if (!watched->path) {
-        return larder_fail_in(error, source->disk_path);
+        return larder_fail_memory(error);
     }
 
     watch_desc desc = {.root = watched->path, .report = take_folder_report, .user = watched};

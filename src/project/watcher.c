@@ -27,7 +27,9 @@ typedef struct watched_file {
     file_kind reported; /* when it was last reported */
     uint32_t scan;      /* the last one that met it */
     bool is_open;
-    int64_t due; /* when it will have been quiet for long enough; 0 with no change */
+    bool is_ignored; /* clutter that nothing has asked for */
+    bool is_doubted; /* its change overlapped a survey */
+    int64_t due;     /* when it will have been quiet for long enough; 0 with no change */
 } watched_file;
 
 struct folder_watcher {
@@ -47,6 +49,8 @@ struct folder_watcher {
     int64_t next_scan;
     int64_t poll_interval; /* 0 while notices cover every folder */
     bool is_out_of_memory;
+    uint32_t survey_count; /* in progress */
+    bool doubts_next_scan;
 };
 
 typedef struct folder_scan {
@@ -108,12 +112,17 @@ static watched_file *file_at(folder_watcher *watcher, const char *folder, const 
         note_lack_of_memory(watcher);
         return NULL;
     }
-    watcher->files.items[watcher->files.count++] = (watched_file){.path = kept};
+    watcher->files.items[watcher->files.count++] = (watched_file){
+        .path = kept,
+        .is_ignored = !watcher->desc.only && larder_is_clutter(larder_path_name(kept))};
     return &watcher->files.items[count];
 }
 
 static void mark_changed(folder_watcher *watcher, watched_file *file)
 {
+    if (file->is_ignored) {
+        return;
+    }
     if (file->due == 0) {
         watcher->changed.items[watcher->changed.count++] = (uint32_t)(file - watcher->files.items);
     }
@@ -174,7 +183,7 @@ static bool scan_name(void *user, const char *name, const file_info *info)
     if (see(file, *info)) {
         mark_changed(scan->watcher, file);
     }
-    if (info->kind == FILE_FOLDER && !larder_is_clutter(name)) {
+    if (info->kind == FILE_FOLDER && !file->is_ignored) {
         scan_folder(scan->watcher, file->path);
     }
     return true;
@@ -193,6 +202,13 @@ static void scan_folder(folder_watcher *watcher, const char *folder)
     larder_free(watcher->arena.backing, full);
 }
 
+static void doubt_changes(folder_watcher *watcher)
+{
+    for (size_t i = 0; i < watcher->changed.count; i++) {
+        watcher->files.items[watcher->changed.items[i]].is_doubted = true;
+    }
+}
+
 static void scan_tree(folder_watcher *watcher)
 {
     watcher->scan++;
@@ -207,6 +223,10 @@ static void scan_tree(folder_watcher *watcher)
             file->is_open = false;
             mark_changed(watcher, file);
         }
+    }
+    if (watcher->doubts_next_scan) {
+        watcher->doubts_next_scan = false;
+        doubt_changes(watcher);
     }
     if (watcher->poll_interval) {
         schedule_scan(watcher, watcher->poll_interval);
@@ -262,12 +282,14 @@ static int64_t gather_saved(folder_watcher *watcher, const char **paths, watch_r
             continue;
         }
 
-        /* An editor's temporary file has come and gone unseen. */
-        if (file->seen.kind != FILE_MISSING || file->reported != FILE_MISSING) {
+        /* An editor's temporary file is no news if it came and went unseen. */
+        bool is_structural = file->seen.kind != file->reported || file->reported == FILE_LINK ||
+                             file->is_doubted || watcher->survey_count > 0;
+        if (is_structural || file->seen.kind != FILE_MISSING) {
             paths[report->count++] = file->path;
-            report->is_structural |=
-                file->seen.kind != file->reported || file->reported == FILE_LINK;
+            report->is_structural |= is_structural;
         }
+        file->is_doubted = false;
         file->reported = file->seen.kind;
         file->due = 0;
     }
@@ -334,22 +356,79 @@ void larder_watcher_stop(folder_watcher *watcher)
     }
 }
 
-bool larder_watcher_is_busy(folder_watcher *watcher, const char *path)
+/* Locks, and reads the notices that the watcher's thread has not come to yet: a write that has
+ * begun has already sent its own. */
+static void catch_up(folder_watcher *watcher)
 {
-    /* A write that has begun has already sent its notice, though the watcher may not have read it.
-     */
     larder_mutex_lock(&watcher->mutex);
-    size_t changed_count = watcher->changed.count;
     larder_notices_read(&watcher->notices, take_notice, watcher);
-    const uint32_t *place = larder_map_find(&watcher->by_path, path, strlen(path));
-    bool is_busy = !watcher->is_stopping && place && watcher->files.items[*place].due != 0;
-    bool has_work = changed_count > 0 || watcher->changed.count > 0 || watcher->next_scan != NEVER;
-    larder_mutex_unlock(&watcher->mutex);
+}
 
+/* Unlocks, and has the watcher's thread work out again how long it may sleep. */
+static void hand_back(folder_watcher *watcher)
+{
+    bool has_work = watcher->changed.count > 0 || watcher->next_scan != NEVER;
+    larder_mutex_unlock(&watcher->mutex);
     if (has_work) {
         larder_notices_wake(&watcher->notices);
     }
+}
+
+bool larder_watcher_is_busy(folder_watcher *watcher, const char *path)
+{
+    catch_up(watcher);
+    const uint32_t *place = larder_map_find(&watcher->by_path, path, strlen(path));
+    bool is_busy = !watcher->is_stopping && place && watcher->files.items[*place].due != 0;
+    hand_back(watcher);
     return is_busy;
+}
+
+void larder_watcher_begin_survey(folder_watcher *watcher)
+{
+    catch_up(watcher);
+    watcher->survey_count++;
+    hand_back(watcher);
+}
+
+void larder_watcher_end_survey(folder_watcher *watcher)
+{
+    catch_up(watcher);
+    watcher->survey_count--;
+    doubt_changes(watcher);
+    watcher->doubts_next_scan = watcher->next_scan != NEVER;
+    hand_back(watcher);
+}
+
+/* Finds whatever the path already is as a change, since it has not been followed until now. */
+static void stop_ignoring(folder_watcher *watcher, const char *path)
+{
+    catch_up(watcher);
+    watched_file *file = file_at(watcher, "", path);
+    if (file && file->is_ignored) {
+        file->is_ignored = false;
+        file->seen = (file_info){0};
+        schedule_scan(watcher, 0);
+    }
+    hand_back(watcher);
+}
+
+void larder_watcher_want(folder_watcher *watcher, const char *path)
+{
+    char parts[MAX_PATH_SIZE + 1];
+    size_t size = strlen(path);
+    if (size > MAX_PATH_SIZE) {
+        return;
+    }
+
+    memcpy(parts, path, size + 1);
+    for (size_t start = 0, end; start < size; start = end + 1) {
+        end = start + strcspn(parts + start, "/");
+        parts[end] = '\0';
+        if (larder_is_clutter(parts + start)) {
+            stop_ignoring(watcher, parts);
+        }
+        parts[end] = '/';
+    }
 }
 
 folder_watcher *larder_watcher_create(const larder_allocator *allocator, const watch_desc *desc,

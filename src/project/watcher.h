@@ -22,7 +22,7 @@ typedef struct watch_desc {
 } watch_desc;
 
 /* Takes note of the folder as it is, so that no later change is missed. What `desc` points to must
- * outlive the watcher. Folders that globs skip, such as .git, are not followed. */
+ * outlive the watcher. Clutter, such as .git or an editor's swap file, is not followed. */
 LARDER_NODISCARD folder_watcher *larder_watcher_create(const larder_allocator *allocator,
                                                        const watch_desc *desc, larder_error *error);
 
@@ -34,6 +34,15 @@ LARDER_NODISCARD bool larder_watcher_start(folder_watcher *watcher, larder_error
 
 /* Returns once its thread, if it has one, has ended. */
 void larder_watcher_stop(folder_watcher *watcher);
+
+/* These go around any other reading of the tree. That may catch a file in the instant that it is
+ * absent, or one that is about to vanish, so each change that overlaps it is reported as
+ * structural. Any thread. */
+void larder_watcher_begin_survey(folder_watcher *watcher);
+void larder_watcher_end_survey(folder_watcher *watcher);
+
+/* Has a path followed even if it is clutter, or lies in a folder that is. Any thread. */
+void larder_watcher_want(folder_watcher *watcher, const char *path);
 
 /* Whether the file has a change that is yet to be reported. Any thread. */
 bool larder_watcher_is_busy(folder_watcher *watcher, const char *path);

@@ -40,7 +40,6 @@ asset_revision *larder_attempt_start(larder_server *server, asset_slot *slot,
         revision->entry.path = memcpy(revision->path, place->entry.path, path_size);
     }
     revision->known = slot->stamp;
-    revision->epoch = server->epoch;
 
     slot->pending = revision;
     slot->source_serial = place->source->serial;
@@ -155,7 +154,7 @@ static bool call_loader(asset_revision *revision, larder_error *error)
         .allocator = allocator_of(revision->server),
     };
 
-    error->code = LARDER_OK;
+    clear_error(error);
     revision->made = (larder_data_desc){
         .data = loader->open(loader->user, &revision->opening, error),
         .destroy = loader->destroy,
@@ -165,10 +164,9 @@ static bool call_loader(asset_revision *revision, larder_error *error)
     if (!check_dependencies(revision, error)) {
         return false;
     }
-    if (!revision->made.data && error->code == LARDER_OK) {
-        return larder_fail(error, LARDER_ERROR_DAMAGED,
-                           "the %s loader refused it without a reason; check the file",
-                           loader->name);
+    if (!revision->made.data) {
+        larder_complete_error(error, LARDER_ERROR_DAMAGED,
+                              "its loader refused it without a reason; check the file");
     }
     return revision->made.data != NULL;
 }

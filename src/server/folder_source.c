@@ -49,6 +49,17 @@ static void *open_file(const folder_source *source, const char *path, uint64_t *
     return file;
 }
 
+static bool check_inside(const folder_source *source, const char *full, larder_error *error)
+{
+    char *real = larder_os_real_path(&source->services->allocator, full, error);
+    bool ok = real && (larder_path_within(source->root, real) ||
+                       larder_fail(error, LARDER_ERROR_INVALID,
+                                   "a symbolic link leads it out of the mounted folder; copy the "
+                                   "file in, or mount that folder too"));
+    larder_free(&source->services->allocator, real);
+    return ok;
+}
+
 static bool probe(asset_source *base, const char *path, uint64_t *size, larder_error *error)
 {
     const folder_source *source = (folder_source *)base;
@@ -65,10 +76,12 @@ static bool probe(asset_source *base, const char *path, uint64_t *size, larder_e
         return false;
     }
     file_info info = larder_os_examine(full);
-    larder_free(&source->services->allocator, full);
     *size = info.stamp.size;
-    return info.kind == FILE_REGULAR ||
-           larder_fail(error, LARDER_ERROR_NOT_FOUND, "there is no such file; check the path");
+    bool ok = info.kind == FILE_REGULAR ? check_inside(source, full, error)
+                                        : larder_fail(error, LARDER_ERROR_NOT_FOUND,
+                                                      "there is no such file; check the path");
+    larder_free(&source->services->allocator, full);
+    return ok;
 }
 
 static bool read_whole(const folder_source *source, void *file, uint64_t size, source_blob *out,
@@ -210,7 +223,7 @@ static bool list_names(folder_listing *listing, larder_error *error)
     larder_error fault = {LARDER_ERROR_NOT_FOUND, "there is no such folder; check the path"};
     bool ok = source->given.open
                   ? source->given.list(source->given.user, full, visit_name, listing, &fault)
-                  : larder_os_list(full, visit_disk_name, listing, &fault);
+                  : larder_os_list_kinds(full, visit_disk_name, listing, &fault);
     larder_free(&source->services->allocator, full);
     if (listing->is_out_of_memory) {
         return larder_fail_memory(error);

@@ -63,23 +63,29 @@ static bool add_item(larder_group *group, asset_slot *slot)
     group->members.items[word] |= bit;
     group->progress.items_total++;
     group->progress.bytes_total += slot->size;
-    larder_slot_hold(group->server, slot, &slot->game_references);
+    larder_slot_hold(group->server, slot, &slot->kept_references);
     return true;
+}
+
+bool larder_group_add(larder_group *group, larder_handle asset, larder_error *error)
+{
+    lock_server(group->server);
+    asset_slot *slot = larder_slot_of(group->server, asset);
+    bool ok = slot && (add_item(group, slot) || larder_fail_memory(error));
+    unlock_server(group->server);
+    if (!slot) {
+        larder_error_of(group->server, asset, error);
+    }
+    return ok;
 }
 
 static larder_handle load_request(larder_group *group, const asset_request *request)
 {
-    larder_server *server = group->server;
-    asset_slot *slot = larder_acquire(server, request, ACQUIRE_BACKGROUND, NULL);
-    if (!slot) {
-        return (larder_handle){0};
-    }
-
-    lock_server(server);
-    larder_handle asset = add_item(group, slot) ? slot->handle : (larder_handle){0};
-    larder_slot_let_go(server, slot, &slot->game_references);
-    unlock_server(server);
-    return asset;
+    const asset_slot *slot = larder_acquire(group->server, request, ACQUIRE_BACKGROUND, NULL);
+    larder_handle asset = slot ? slot->handle : (larder_handle){0};
+    bool ok = larder_group_add(group, asset, NULL);
+    larder_release(group->server, asset);
+    return ok ? asset : (larder_handle){0};
 }
 
 larder_handle larder_group_load(larder_group *group, const char *type, const char *name)
@@ -93,9 +99,11 @@ larder_handle larder_group_load(larder_group *group, const char *type, const cha
 static void add_dependencies(larder_group *group, uint32_t place)
 {
     const asset_slot *slot = group->items.items[place].slot;
-    const asset_revision *revision = slot->current ? slot->current : slot->pending;
+    const asset_revision *revision = slot->current   ? slot->current
+                                     : slot->pending ? slot->pending
+                                                     : slot->failed;
     if (group->items.items[place].has_shown_dependencies || !revision ||
-        (revision->phase != PHASE_WAITING && revision->phase != PHASE_DONE)) {
+        revision->phase < PHASE_WAITING) {
         return;
     }
 
@@ -172,7 +180,7 @@ void larder_group_destroy(larder_group *group)
     lock_server(server);
     for (size_t i = 0; i < group->items.count; i++) {
         asset_slot *slot = group->items.items[i].slot;
-        larder_slot_let_go(server, slot, &slot->game_references);
+        larder_slot_let_go(server, slot, &slot->kept_references);
     }
     list_remove(&group->link);
     unlock_server(server);

@@ -8,17 +8,17 @@
 
 /* Finds the slot that serves a request, if there is one yet. Locked, but unlocks meanwhile. The
  * caller releases `*stack`, which keeps the placement's strings alive. */
-static asset_slot *look_up(larder_server *server, const asset_request *request, placement *place,
-                           mount_stack **stack)
+static asset_slot *look_up(larder_server *server, const asset_request *request, bool will_load,
+                           placement *place, mount_stack **stack)
 {
     for (*stack = NULL;;) {
-        asset_slot *made = request->member[0] ? NULL : larder_slot_find_made(server, request->name);
-        if (made && larder_type_matches(request->type, made->key.type)) {
-            return made;
+        asset_slot *slot = request->member[0] ? NULL : larder_slot_find_made(server, request->name);
+        if (slot && larder_type_matches(request->type, slot->key.type)) {
+            return slot;
         }
-        if (made) {
-            larder_resolve_mismatch(request, made->key.type, place);
-            break;
+        if (slot) {
+            larder_resolve_mismatch(request, slot->key.type, place);
+            return larder_slot_find(server, &place->key);
         }
 
         uint64_t epoch = server->epoch;
@@ -28,20 +28,29 @@ static asset_slot *look_up(larder_server *server, const asset_request *request, 
         larder_stack_release(server, outdated);
         larder_resolve(server, *stack, request, place);
         lock_server(server);
+
+        slot = larder_slot_find(server, &place->key);
+        if (will_load && place->is_absent && !(slot && slot_is_held(slot))) {
+            unlock_server(server);
+            larder_suggest_spelling(*stack, place);
+            lock_server(server);
+            slot = larder_slot_find(server, &place->key);
+        }
         if (epoch == server->epoch) {
-            break;
+            return slot;
         }
     }
-    return larder_slot_find(server, &place->key);
 }
 
-/* Once asked for by name, an asset follows that name wherever its declaration points. Returns false
- * if memory runs out. */
+/* An asset follows the name that it was last asked for by, wherever that declaration points; a
+ * member's key does not displace a name. Returns false if memory runs out. */
 static bool adopt_name(larder_server *server, asset_slot *slot, const asset_key *key)
 {
-    bool is_firmer =
-        key->name[0] && (!slot->key.name[0] || (slot->key.member[0] && !key->member[0]));
-    return !is_firmer || larder_slot_rekey(server, slot, key);
+    bool has_plain_name = slot->key.name[0] && !slot->key.member[0];
+    bool is_new =
+        strcmp(slot->key.name, key->name) != 0 || strcmp(slot->key.member, key->member) != 0;
+    bool adopts = key->name[0] && is_new && !(key->member[0] && has_plain_name);
+    return !adopts || larder_slot_rekey(server, slot, key);
 }
 
 static void start_load(larder_server *server, asset_slot *slot, const placement *place,
@@ -68,7 +77,7 @@ asset_slot *larder_acquire(larder_server *server, const asset_request *request, 
     placement place;
     mount_stack *stack;
     lock_server(server);
-    asset_slot *slot = look_up(server, request, &place, &stack);
+    asset_slot *slot = look_up(server, request, true, &place, &stack);
     if (!slot) {
         slot = larder_slot_create(server, &place.key);
     } else if (!key_is_made(&slot->key) && !adopt_name(server, slot, &place.key)) {
@@ -129,7 +138,7 @@ larder_handle larder_find(larder_server *server, const char *type, const char *n
     placement place;
     mount_stack *stack;
     lock_server(server);
-    const asset_slot *slot = look_up(server, &request, &place, &stack);
+    const asset_slot *slot = look_up(server, &request, false, &place, &stack);
     larder_handle found = slot ? slot->handle : (larder_handle){0};
     unlock_server(server);
     larder_stack_release(server, stack);
@@ -181,7 +190,7 @@ larder_pin larder_pin_current(larder_server *server, larder_handle asset)
     lock_server(server);
     asset_slot *slot = larder_slot_of(server, asset);
     if (slot && slot->current) {
-        larder_slot_hold(server, slot, &slot->game_references);
+        larder_slot_hold(server, slot, &slot->kept_references);
         slot->current->holds++;
         slot->current->pins++;
         pin = (larder_pin){slot->current->made.data, larder_revision(server, asset), slot->current};
@@ -195,7 +204,7 @@ void larder_unpin(larder_server *server, larder_pin pin)
     asset_revision *revision = pin.internal;
     if (revision) {
         lock_server(server);
-        larder_slot_let_go(server, revision->slot, &revision->slot->game_references);
+        larder_slot_let_go(server, revision->slot, &revision->slot->kept_references);
         revision->pins--;
         larder_revision_let_go(revision);
         unlock_server(server);
@@ -242,7 +251,8 @@ uint32_t larder_reference_count(larder_server *server, larder_handle asset)
 {
     lock_server(server);
     const asset_slot *slot = larder_slot_of(server, asset);
-    uint32_t count = slot ? slot->game_references + slot->dependent_references : 0;
+    uint32_t count =
+        slot ? slot->game_references + slot->kept_references + slot->dependent_references : 0;
     unlock_server(server);
     return count;
 }

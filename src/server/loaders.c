@@ -32,12 +32,17 @@ static bool lists_extension(const char *list, const char *extension)
 
 const loader_record *larder_loader_for(const larder_server *server, const char *path)
 {
-    const char *extension = larder_path_extension(path);
-    const loader_record *loader = extension[0] ? shared_load(&server->loaders) : NULL;
-    while (loader && !lists_extension(loader->desc.extensions, extension)) {
-        loader = loader->next;
+    /* The longest extension wins, so "level.json" can be told from "json". */
+    const char *name = larder_path_name(path);
+    for (const char *dot = name; *dot && (dot = strchr(dot + 1, '.'));) {
+        const loader_record *loader = shared_load(&server->loaders);
+        for (; loader && dot[1]; loader = loader->next) {
+            if (lists_extension(loader->desc.extensions, dot + 1)) {
+                return loader;
+            }
+        }
     }
-    return loader;
+    return NULL;
 }
 
 type_record *larder_type_record(larder_server *server, const char *name)
@@ -117,7 +122,7 @@ bool larder_register_loader_sized(larder_server *server, const larder_loader_des
         return false;
     }
     larder_loader_publish(server, loader);
-    larder_refresh_troubled(server);
+    larder_refresh_after(server, CHANGE_LOADERS);
     return true;
 }
 

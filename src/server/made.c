@@ -24,16 +24,21 @@ static void give_revision(asset_revision *revision, asset_slot *slot, const lard
     larder_settle_made(revision);
 }
 
-/* A FAILED slot that has been waiting for something of this name and type. */
-static asset_slot *find_waiting(const larder_server *server, const asset_key *key)
+/* A FAILED slot that has been waiting for something of this name and type. There may be several, so
+ * whatever they have failed is tried again. */
+static asset_slot *find_waiting(larder_server *server, const asset_key *key)
 {
-    asset_slot *slot = key->path[0] ? larder_slot_bucket(server, key->path) : NULL;
-    while (slot && (slot->current || slot->pending || slot->key.member[0] ||
-                    strcmp(slot->key.name, key->path) != 0 ||
-                    !larder_type_matches(slot->key.type, key->type))) {
-        slot = slot->next;
+    asset_slot *found = NULL;
+    for (asset_slot *slot = key->path[0] ? larder_slot_bucket(server, key->path) : NULL; slot;
+         slot = slot->next) {
+        if (!slot->current && !slot->pending && !slot->key.member[0] &&
+            strcmp(slot->key.name, key->path) == 0 &&
+            larder_type_matches(slot->key.type, key->type)) {
+            larder_retry_dependents(server, slot);
+            found = !found || slot->game_references > 0 ? slot : found;
+        }
     }
-    return slot;
+    return found;
 }
 
 static asset_slot *claim_slot(larder_server *server, const asset_key *key, larder_error *error)
@@ -89,7 +94,7 @@ larder_handle larder_add_sized(larder_server *server, const char *type, const ch
         larder_slot_hold(server, slot, &slot->game_references);
         give_revision(revision, slot, &desc);
         server->epoch += key.path[0] != '\0';
-        server->should_retry |= key.path[0] != '\0';
+
     } else if (revision) {
         larder_revision_let_go(revision);
     } else {

@@ -84,7 +84,7 @@ static bool set_source(larder_server *server, larder_mount mount, asset_source *
     server->epoch++;
     unlock_server(server);
     larder_stack_release(server, old);
-    larder_refresh_all(server);
+    larder_refresh_after(server, CHANGE_MOUNTS);
     return true;
 }
 
@@ -170,6 +170,17 @@ bool larder_remount(larder_server *server, larder_mount mount, larder_error *err
     bool ok = source && set_source(server, mount, source, error);
     source_release(source);
     return ok;
+}
+
+void larder_mounts_rescan(larder_server *server)
+{
+    for (size_t i = 0; i < server->stack->count; i++) {
+        mount_level level = server->stack->levels[i];
+        larder_error fault;
+        if (level.source->kind->is_survey && !larder_remount(server, level.id, &fault)) {
+            larder_private_post_fault(server, level.id, &fault);
+        }
+    }
 }
 
 bool larder_private_attach_watcher(larder_server *server, larder_mount mount,

@@ -13,5 +13,8 @@ mount_stack *larder_stack_retain(larder_server *server);
 /* Not locked. NULL is allowed. */
 void larder_stack_release(larder_server *server, mount_stack *stack);
 
+/* Remounts each project. Not locked. Owner thread. */
+void larder_mounts_rescan(larder_server *server);
+
 /* Swaps in the sources that watchers have posted. Not locked. Owner thread. */
 void larder_mounts_take_posted(larder_server *server);

@@ -2,6 +2,7 @@
 #include "server/source.h"
 
 #include "base/error.h"
+#include "base/os.h"
 #include "base/system_files.h"
 
 typedef struct pack_source {
@@ -9,6 +10,7 @@ typedef struct pack_source {
     const server_services *services;
     larder_pack_desc desc;
     pack_reader pack;
+    char *real_path;           /* so that it is found again from any working folder */
     struct pack_source *first; /* the source that was mounted first, if this one replaces it */
     char path[];
 } pack_source;
@@ -55,13 +57,14 @@ static void destroy(asset_source *base)
     } else if (source->desc.release) {
         source->desc.release(source->desc.user);
     }
+    larder_free(&source->services->allocator, source->real_path);
     larder_free(&source->services->allocator, source);
 }
 
 static const source_class pack_class = {.read = read_entry, .reopen = reopen, .destroy = destroy};
 
 static pack_source *open_source(const server_services *services, const larder_pack_desc *desc,
-                                larder_error *error)
+                                const char *place, larder_error *error)
 {
     size_t path_size = desc->path ? strlen(desc->path) + 1 : 0;
     pack_source *source =
@@ -77,14 +80,22 @@ static pack_source *open_source(const server_services *services, const larder_pa
     source->base = (asset_source){
         .kind = &pack_class,
         .tables = &source->pack.tables,
-        .disk_path = desc->files.open ? NULL : source->desc.path,
+
         .references = 1,
     };
 
     /* A game's callbacks are promised an error to write to. */
     larder_error fault = {LARDER_ERROR_IO, "it cannot be read; check the file"};
-    if (!larder_pack_open(&services->allocator, desc, &source->pack, &fault)) {
+    larder_pack_desc located = *desc;
+    if (place && !desc->files.open) {
+        source->real_path = larder_os_real_path(&services->allocator, place, &fault);
+        source->base.disk_path = source->real_path;
+        located.path = source->real_path;
+    }
+    if ((place && !located.path) ||
+        !larder_pack_open(&services->allocator, &located, &source->pack, &fault)) {
         larder_set_error(error, fault.code, "%s: %s", label_of(desc), fault.message);
+        larder_free(&services->allocator, source->real_path);
         larder_free(&services->allocator, source);
         return NULL;
     }
@@ -94,7 +105,8 @@ static pack_source *open_source(const server_services *services, const larder_pa
 static asset_source *reopen(asset_source *base, larder_error *error)
 {
     pack_source *old = (pack_source *)base;
-    pack_source *source = open_source(old->services, &old->desc, error);
+    pack_source *source = open_source(old->services, &old->desc,
+                                      old->real_path ? old->real_path : old->desc.path, error);
     if (!source) {
         return NULL;
     }
@@ -118,7 +130,7 @@ larder_mount larder_mount_pack_sized(larder_server *server, const larder_pack_de
     }
     desc.files = desc.files.open ? desc.files : services->files;
 
-    pack_source *source = open_source(services, &desc, error);
+    pack_source *source = open_source(services, &desc, desc.path, error);
     if (!source) {
         return 0;
     }

@@ -13,6 +13,7 @@ typedef struct product_run {
     need_edge **next_need;
     bool is_blocked;
     bool is_out_of_memory;
+    bool has_dropped_needs;
     larder_error fault; /* set if a need rules the product out */
 } product_run;
 
@@ -67,13 +68,26 @@ static void fail_for_cycle(product_run *run, const product *target)
     larder_set_error(fault, fault->code, "%s; remove one of these needs", fault->message);
 }
 
+static void drop_remaining_needs(product_run *run)
+{
+    run->has_dropped_needs |= *run->next_need != NULL;
+    larder_product_cut_needs(run->call.server, run->next_need);
+}
+
+static void retry_cyclic(processor_graph *graph)
+{
+    for (list_link *link; (link = list_take(&graph->cyclic));) {
+        larder_product_set_status(graph, list_item(link, product, link), PRODUCT_DIRTY);
+    }
+}
+
 /* A product usually needs what it did last time, in the same order, and then keeps its edges. */
 static bool link_need(product_run *run, product *target)
 {
     larder_server *server = run->call.server;
     need_edge *edge = *run->next_need;
     if (!edge || edge->target != target) {
-        larder_product_cut_needs(server, run->next_need);
+        drop_remaining_needs(run);
         if (closes_cycle(server->processors, run->item, target)) {
             fail_for_cycle(run, target);
             return false;
@@ -251,10 +265,8 @@ static void conclude(product_run *run, larder_outcome outcome, larder_error *err
         fail_product(server, run->item, &run->fault);
         return;
     } else if (outcome != LARDER_OUTCOME_NOT_YET) {
-        if (error->code == LARDER_OK) {
-            larder_set_error(error, LARDER_ERROR_INVALID,
-                             "it failed without a reason; have the processor set the error");
-        }
+        larder_complete_error(error, LARDER_ERROR_INVALID,
+                              "it failed without a reason; have the processor set the error");
         fail_product(server, run->item, error);
         return;
     }
@@ -278,18 +290,23 @@ static void run_product(larder_server *server, product *item)
     run.next_need = &item->needs;
     run.is_blocked = false;
     run.is_out_of_memory = false;
+    run.has_dropped_needs = false;
     run.fault.code = LARDER_OK;
     server->processors->inputs.count = 0;
     item->status = PRODUCT_DIRTY;
 
     gather_needs(&run);
     larder_error error;
-    error.code = LARDER_OK;
+    clear_error(&error);
     larder_outcome outcome = LARDER_OUTCOME_NOT_YET;
     if (!run.is_blocked && !is_ruled_out(&run)) {
         outcome = call_processor(&run, &error);
     }
-    larder_product_cut_needs(server, run.next_need);
+    /* A need that it no longer has may be what made another product's look like a cycle. */
+    drop_remaining_needs(&run);
+    if (run.has_dropped_needs && run.fault.code != LARDER_ERROR_CYCLE) {
+        retry_cyclic(server->processors);
+    }
     if (outcome != LARDER_OUTCOME_DONE) {
         conclude(&run, outcome, &error);
     }
@@ -307,9 +324,6 @@ static bool mark_products(larder_server *server, larder_handle asset)
             larder_product_set_fault(server, item, LARDER_OK, NULL);
             larder_product_set_status(graph, item, PRODUCT_DIRTY);
         }
-    }
-    for (list_link *link; (link = list_take(&graph->cyclic));) {
-        larder_product_set_status(graph, list_item(link, product, link), PRODUCT_DIRTY);
     }
     return true;
 }
@@ -366,7 +380,8 @@ static const product *blocker_of(const product *item)
 static const char *why_stopped(larder_server *server, const product *item)
 {
     if (item->status == PRODUCT_LATER) {
-        return item->fault ? item->fault : "it answered NOT_YET; it is tried at each update";
+        return item->fault && item->fault[0] ? item->fault
+                                             : "it answered NOT_YET; it is tried at each update";
     }
     if (item->maker->kind == PROVIDER_UNKNOWN) {
         return "nothing provides it; register that, or check the name";

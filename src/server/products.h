@@ -87,7 +87,7 @@ typedef struct processor_graph {
     list_link dirty;
     list_link later;
     list_link waiting;
-    list_link cyclic; /* FAILED for a cycle that a change to any asset might break */
+    list_link cyclic; /* FAILED for a cycle that a change to another's needs might break */
     list_link results;
     ARRAY(product_result *) inputs; /* of the call in progress */
     uint64_t last_mark;

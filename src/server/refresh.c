@@ -13,6 +13,7 @@ static void mark_slot(larder_server *server, asset_slot *slot, bool is_touched)
 {
     if (!key_is_made(&slot->key)) {
         slot->is_touched |= is_touched;
+        slot->is_retry = false;
         list_append(&server->to_refresh, &slot->in_refresh);
     }
 }
@@ -22,7 +23,8 @@ static void resolve_again(const larder_server *server, const mount_stack *stack,
                           const asset_key *key, placement *out)
 {
     if (larder_resolve(server, stack, key, out) || !key->name[0] ||
-        key->variant[0] == VARIANT_UNPLACED[0] || out->fault.code != LARDER_ERROR_NOT_FOUND) {
+        strcmp(key->name, key->path) == 0 || key->variant[0] == VARIANT_UNPLACED[0] ||
+        !(out->is_absent || key->member[0])) {
         return;
     }
 
@@ -32,6 +34,7 @@ static void resolve_again(const larder_server *server, const mount_stack *stack,
         out->key = *key;
     } else {
         out->fault = fault;
+        out->is_absent = false;
     }
 }
 
@@ -71,8 +74,7 @@ static void apply_placement(larder_server *server, asset_slot *slot, placement *
     }
 
     if (place->source) {
-        if (!slot->is_touched && !larder_is_mendable(slot->fault_code) &&
-            slot->source_serial == place->source->serial) {
+        if (!slot->is_touched && slot->source_serial == place->source->serial) {
             return;
         }
         if (!digest_is_zero(slot->stamp) && digest_equals(slot->stamp, place->entry.blob.content)) {
@@ -90,30 +92,45 @@ static void apply_placement(larder_server *server, asset_slot *slot, placement *
 }
 
 /* Locked, but unlocks meanwhile. Only this thread frees slots and keys or changes the stack. */
-static void refresh_marked(larder_server *server)
+static void refresh_slot(larder_server *server, asset_slot *slot)
 {
+    asset_key key = slot->key;
+    bool was_absent = slot->is_retry && slot->fault_code == LARDER_ERROR_NOT_FOUND;
+    slot->is_retry = false;
+    unlock_server(server);
     placement place;
-    for (list_link *link; (link = list_take(&server->to_refresh));) {
-        asset_slot *slot = list_item(link, asset_slot, in_refresh);
-        asset_key key = slot->key;
-        if (key_is_made(&key)) {
-            continue;
-        }
-        unlock_server(server);
-        resolve_again(server, server->stack, &key, &place);
-        lock_server(server);
-        apply_placement(server, slot, &place);
+    resolve_again(server, server->stack, &key, &place);
+    if (place.is_absent && !was_absent) {
+        larder_suggest_spelling(server->stack, &place);
     }
+    lock_server(server);
+
+    if (place.is_absent && was_absent && slot->fault_code == LARDER_ERROR_NOT_FOUND) {
+        larder_set_error(&place.fault, slot->fault_code, "%s", larder_slot_fault(slot));
+    }
+    apply_placement(server, slot, &place);
 }
 
-/* The epoch rises on both sides: a load that resolved its request before the change asks again, and
- * one that fails on a dependency that was not yet refreshed is retried. */
-static void refresh_after_change(larder_server *server)
+static bool refresh_marked(larder_server *server, int64_t deadline)
+{
+    for (list_link *link; (link = list_take(&server->to_refresh));) {
+        asset_slot *slot = list_item(link, asset_slot, in_refresh);
+        if (!key_is_made(&slot->key)) {
+            refresh_slot(server, slot);
+        }
+        if (has_passed(deadline)) {
+            break;
+        }
+    }
+    return list_is_empty(&server->to_refresh);
+}
+
+/* A load that resolved its request before the change sees the new epoch, and asks again. */
+static void note_change(larder_server *server)
 {
     server->epoch++;
     list_append_all(&server->to_refresh, &server->troubled);
-    refresh_marked(server);
-    server->epoch++;
+    list_append_all(&server->to_refresh, &server->cyclic);
 }
 
 static void mark_all(larder_server *server, bool is_touched)
@@ -126,29 +143,36 @@ static void mark_all(larder_server *server, bool is_touched)
     }
 }
 
-void larder_refresh_all(larder_server *server)
+void larder_refresh_after(larder_server *server, server_change change)
 {
     lock_server(server);
-    mark_all(server, false);
-    refresh_after_change(server);
-    unlock_server(server);
-}
-
-void larder_refresh_troubled(larder_server *server)
-{
-    lock_server(server);
-    refresh_after_change(server);
+    if (change == CHANGE_MOUNTS) {
+        mark_all(server, false);
+    }
+    note_change(server);
+    if (!server->is_updating) {
+        refresh_marked(server, NO_DEADLINE);
+    }
     unlock_server(server);
 }
 
 void larder_reload(larder_server *server, larder_handle asset)
 {
+    bool has_missing = false;
     lock_server(server);
     asset_slot *slot = larder_slot_of(server, asset);
-    if (slot) {
+    for (slot = slot ? larder_walk_dependencies(server, slot) : NULL; slot;
+         slot = slot->walk_from) {
+        has_missing |= slot->fault_code == LARDER_ERROR_NOT_FOUND;
         mark_slot(server, slot, true);
-        refresh_marked(server);
     }
+    unlock_server(server);
+
+    if (has_missing) {
+        larder_mounts_rescan(server);
+    }
+    lock_server(server);
+    refresh_marked(server, NO_DEADLINE);
     unlock_server(server);
 }
 
@@ -176,17 +200,14 @@ static void mark_changed_paths(larder_server *server)
     larder_buffer_free(paths);
 }
 
-void larder_refresh_changes(larder_server *server)
+bool larder_refresh_changes(larder_server *server, int64_t deadline)
 {
     lock_server(server);
     if (server->changed_paths.size > 0 || server->changed_paths.failed) {
-        server->should_retry = false;
         mark_changed_paths(server);
-        refresh_after_change(server);
-    } else if (server->should_retry) {
-        server->should_retry = false;
-        list_append_all(&server->to_refresh, &server->troubled);
-        refresh_marked(server);
+        note_change(server);
     }
+    bool is_done = refresh_marked(server, deadline);
     unlock_server(server);
+    return is_done;
 }

@@ -4,11 +4,14 @@
 
 #include "server/state.h"
 
-/* After the mounts have changed. */
-void larder_refresh_all(larder_server *server);
+typedef enum server_change {
+    CHANGE_MOUNTS, /* any asset may now mean something else */
+    CHANGE_LOADERS /* a failed one may */
+} server_change;
 
-/* After something that could mend a failed asset, such as a new loader. */
-void larder_refresh_troubled(larder_server *server);
+/* Acts at once, unless an update is under way, which then does within its budget. */
+void larder_refresh_after(larder_server *server, server_change change);
 
-/* Acts on the paths that watchers have posted, and on retries that are due. */
-void larder_refresh_changes(larder_server *server);
+/* Acts on the paths that watchers have posted, and on retries that are due. Returns true if none
+ * is left. */
+bool larder_refresh_changes(larder_server *server, int64_t deadline);

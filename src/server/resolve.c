@@ -36,6 +36,7 @@ static void set_unplaced(const asset_request *request, placement *out)
     out->key.path = request->name[0] ? request->name : request->path;
     out->key.variant = VARIANT_UNPLACED;
     out->source = NULL;
+    out->is_absent = false;
 }
 
 void larder_resolve_mismatch(const asset_request *request, const char *actual, placement *out)
@@ -204,11 +205,7 @@ static bool explain_absence(const resolver *job)
         }
     }
 
-    asset_path real;
-    if (larder_find_spelling(job->stack, path, &real)) {
-        return larder_fail(&out->fault, LARDER_ERROR_NOT_FOUND,
-                           "%s: the letter case is wrong; write \"%s\"", path, real.text);
-    }
+    out->is_absent = true;
     return larder_fail(&out->fault, LARDER_ERROR_NOT_FOUND,
                        "%s: no asset has this name or path; %s", path[0] ? path : "\"\"",
                        job->stack->count ? "check that the file exists and is declared"
@@ -288,4 +285,37 @@ bool larder_resolve(const larder_server *server, const mount_stack *stack,
     /* Whatever comes to serve it may declare another type. */
     out->key.type = request->type;
     return false;
+}
+
+static const char *find_name_in_any_case(const mount_stack *stack, const char *name)
+{
+    for (size_t level = stack->count; !name[strcspn(name, "./")] && level-- > 0;) {
+        const pack_tables *tables = stack->levels[level].source->tables;
+        pack_entry entry;
+        for (uint32_t i = 0; tables && larder_tables_entry(tables, i, &entry); i++) {
+            if (entry.name[0] && larder_equals_caseless(entry.name, name)) {
+                return entry.name;
+            }
+        }
+    }
+    return NULL;
+}
+
+void larder_suggest_spelling(const mount_stack *stack, placement *place)
+{
+    const char *asked = place->key.path;
+    if (strchr(asked, '\\')) {
+        larder_set_error(&place->fault, LARDER_ERROR_NOT_FOUND,
+                         "%s: the path has a backslash; use forward slashes", asked);
+        return;
+    }
+
+    asset_path path;
+    const char *real = larder_find_spelling(stack, asked, &path)
+                           ? path.text
+                           : find_name_in_any_case(stack, place->key.name);
+    if (real) {
+        larder_set_error(&place->fault, LARDER_ERROR_NOT_FOUND,
+                         "%s: the letter case is wrong; write \"%s\"", asked, real);
+    }
 }

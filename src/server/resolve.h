@@ -15,12 +15,17 @@ typedef struct placement {
     pack_entry entry;
     const loader_record *loader;
     larder_error fault;
+    bool is_absent; /* the fault is only that nothing has the name or path */
     asset_path path;
 } placement;
 
 /* Returns whether something serves the request. */
 bool larder_resolve(const larder_server *server, const mount_stack *stack,
                     const asset_request *request, placement *out);
+
+/* Rewords the fault of an absent asset if it looks like a slip for one that exists. This lists
+ * folders, so it is for a fault that someone may read for the first time. */
+void larder_suggest_spelling(const mount_stack *stack, placement *place);
 
 /* Makes `out` the failure of a request for a name that is of the type `actual`. */
 void larder_resolve_mismatch(const asset_request *request, const char *actual, placement *out);

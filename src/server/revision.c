@@ -75,6 +75,7 @@ static void free_slot(larder_server *server, asset_slot *slot)
 {
     struct product *products = slot->products;
     larder_drop_pending(server, slot);
+    larder_revision_drop(&slot->failed);
     larder_revision_drop(&slot->staged);
     larder_revision_drop(&slot->current);
     larder_slot_free(server, slot);

@@ -51,9 +51,9 @@ static void init_server(larder_server *server, const larder_server_desc *desc)
     larder_mutex_init(&server->mutex);
     larder_condition_init(&server->work_arrived);
     larder_condition_init(&server->load_moved);
-    list_link *lists[] = {&server->unheld, &server->staged, &server->troubled, &server->to_refresh,
-                          &server->shown,  &server->fresh,  &server->retired,  &server->garbage,
-                          &server->events, &server->groups};
+    list_link *lists[] = {&server->unheld,     &server->staged, &server->troubled, &server->cyclic,
+                          &server->to_refresh, &server->shown,  &server->fresh,    &server->retired,
+                          &server->garbage,    &server->events, &server->groups};
     for (size_t i = 0; i < COUNT_OF(lists); i++) {
         list_init(lists[i]);
     }
@@ -106,11 +106,11 @@ static void report_held(const larder_server *server)
 {
     for (uint32_t i = 0; i < server->slot_count; i++) {
         const asset_slot *slot = larder_slot_at(server, i);
-        if (slot && slot->game_references > 0) {
+        uint32_t count = slot ? slot->game_references + slot->kept_references : 0;
+        if (count > 0) {
             larder_log_write(&server->services.log, LARDER_SEVERITY_WARNING,
                              "%s: still held at shutdown (%" PRIu32 " reference%s); release it",
-                             larder_slot_label(slot), slot->game_references,
-                             slot->game_references == 1 ? "" : "s");
+                             larder_slot_label(slot), count, count == 1 ? "" : "s");
         }
     }
 }
@@ -133,6 +133,7 @@ static void free_assets(larder_server *server)
         asset_slot *slot = larder_slot_at(server, i);
         if (slot) {
             take_back_pins(slot->current);
+            slot->kept_references = 0;
             slot->game_references = 1;
             larder_slot_let_go(server, slot, &slot->game_references);
         }
@@ -192,8 +193,8 @@ static bool update(larder_server *server, int64_t deadline)
 
     larder_collect_garbage(server);
     larder_mounts_take_posted(server);
-    larder_refresh_changes(server);
-    bool is_done = load_and_swap(server, deadline);
+    bool is_done = larder_refresh_changes(server, deadline);
+    is_done &= load_and_swap(server, deadline);
     is_done &= larder_processors_update(server, deadline);
     larder_collect_garbage(server);
 
@@ -236,7 +237,7 @@ size_t larder_list_held(larder_server *server, larder_handle *assets, size_t cap
     lock_server(server);
     for (uint32_t i = 0; i < server->slot_count; i++) {
         const asset_slot *slot = larder_slot_at(server, i);
-        if (slot && slot->game_references > 0 && count++ < capacity) {
+        if (slot && slot->game_references + slot->kept_references > 0 && count++ < capacity) {
             assets[count - 1] = slot->handle;
         }
     }

@@ -40,17 +40,38 @@ bool larder_fail_long_chain(larder_error *error)
                        MAX_NESTING);
 }
 
-bool larder_is_mendable(larder_error_code code)
+/* Where a slot with this fault waits for another try. A faulty file needs no list, since only its
+ * own change can mend it. Nor does a failed dependency, which tells its dependents when it heals.
+ */
+static list_link *list_for_fault(larder_server *server, const asset_slot *slot)
 {
-    return code != LARDER_OK && code != LARDER_ERROR_DAMAGED && code != LARDER_ERROR_UNSUPPORTED &&
-           code != LARDER_ERROR_LIMIT;
+    larder_error_code code = slot->fault_code;
+    if (slot->failed || code == LARDER_ERROR_DAMAGED || code == LARDER_ERROR_UNSUPPORTED ||
+        code == LARDER_ERROR_LIMIT) {
+        return NULL;
+    }
+    return code == LARDER_ERROR_CYCLE ? &server->cyclic : &server->troubled;
+}
+
+/* Lets go of a revision whose edges may be what made another asset's look like a cycle. */
+static void drop_edges(larder_server *server, asset_revision **place)
+{
+    if (*place && (*place)->dependencies.count > 0) {
+        list_append_all(&server->to_refresh, &server->cyclic);
+    }
+    larder_revision_drop(place);
 }
 
 static void fail_slot(larder_server *server, asset_slot *slot, const larder_error *fault,
                       bool is_asked)
 {
     assert(!slot->pending);
-    if (larder_slot_set_fault(server, slot, fault->code, fault->message) || is_asked) {
+    bool had_fault = slot->fault_code != LARDER_OK;
+    bool is_news = larder_slot_set_fault(server, slot, fault->code, fault->message);
+    if (is_news && had_fault && !slot->current) {
+        larder_retry_dependents(server, slot); /* their faults quote this one */
+    }
+    if (is_news || is_asked) {
         larder_event_kind kind =
             slot->current ? LARDER_EVENT_RELOAD_FAILED : LARDER_EVENT_LOAD_FAILED;
         larder_event_add(server,
@@ -59,20 +80,24 @@ static void fail_slot(larder_server *server, asset_slot *slot, const larder_erro
     if (!slot->current) {
         larder_slot_show_state(server, slot, LARDER_FAILED);
     }
-    if (larder_is_mendable(fault->code) && !list_is_linked(&slot->in_refresh)) {
-        list_append(&server->troubled, &slot->in_refresh);
+
+    list_link *list = list_for_fault(server, slot);
+    if (list && !list_is_linked(&slot->in_refresh)) {
+        slot->source_serial = 0;
+        slot->is_retry = true;
+        list_append(list, &slot->in_refresh);
     }
 }
 
 static void fail_attempt(asset_revision *revision, const larder_error *fault)
 {
-    /* The change that would have mended it may have passed while it ran. */
-    larder_server *server = revision->server;
-    server->should_retry |= revision->epoch != server->epoch;
-    larder_drop_pending(server, revision->slot);
-    fail_slot(server, revision->slot, fault, revision->is_asked);
+    drop_edges(revision->server, &revision->slot->failed);
+    larder_drop_pending(revision->server, revision->slot);
+    fail_slot(revision->server, revision->slot, fault, revision->is_asked);
 }
 
+/* The attempt is kept, so that its other dependencies need not be loaded again, and so that the one
+ * that failed is still followed. */
 static void fail_for_dependency(asset_revision *revision, const asset_slot *target)
 {
     larder_error fault;
@@ -80,7 +105,25 @@ static void fail_for_dependency(asset_revision *revision, const asset_slot *targ
                      target->fault_code == LARDER_ERROR_CYCLE ? LARDER_ERROR_CYCLE
                                                               : LARDER_ERROR_DEPENDENCY,
                      "%s needs %s", larder_slot_label(revision->slot), larder_slot_fault(target));
-    fail_attempt(revision, &fault);
+
+    asset_slot *slot = revision->slot;
+    larder_revision_drop(&slot->failed);
+    revision->phase = PHASE_FAILED;
+    slot->failed = revision;
+    slot->pending = NULL;
+    revision->server->pending_count--;
+    fail_slot(revision->server, slot, &fault, revision->is_asked);
+}
+
+void larder_retry_dependents(larder_server *server, const asset_slot *slot)
+{
+    list_each (link, &slot->dependents) {
+        const asset_revision *owner = list_item(link, dependency_edge, link)->owner;
+        if (!owner->is_dropped && owner->phase == PHASE_FAILED && !owner->slot->pending) {
+            owner->slot->source_serial = 0;
+            list_append(&server->to_refresh, &owner->slot->in_refresh);
+        }
+    }
 }
 
 /* A slot with no data shows it at once, since no pointer is replaced. Others wait for an update. */
@@ -91,6 +134,7 @@ static void give_data(asset_revision *revision)
     revision->phase = PHASE_DONE;
     revision->type->memory += revision->made.memory;
     larder_slot_set_fault(server, slot, LARDER_OK, NULL);
+    drop_edges(server, &slot->failed);
     if (slot->current) {
         larder_revision_drop(&slot->staged);
         slot->staged = revision;
@@ -100,7 +144,7 @@ static void give_data(asset_revision *revision)
 
     if (larder_state_of(server, slot->handle) == LARDER_FAILED) {
         larder_event_add(server, &(larder_event){LARDER_EVENT_RELOADED, slot->handle, 0, 0, ""});
-        server->should_retry = true;
+        larder_retry_dependents(server, slot);
     }
     slot->current = revision;
     larder_slot_show_data(server, slot);
@@ -139,7 +183,7 @@ static void tell_dependents(larder_server *server, asset_slot *settled)
         list_each (link, &slot->dependents) {
             dependency_edge *edge = list_item(link, dependency_edge, link);
             asset_revision *owner = edge->owner;
-            if (!edge->is_waited || owner->is_dropped) {
+            if (!edge->is_waited || owner->is_dropped || owner->phase != PHASE_WAITING) {
                 continue;
             }
 
@@ -200,18 +244,20 @@ static void await_dependencies(asset_revision *revision)
         return;
     }
 
+    const asset_slot *failed = NULL;
     for (size_t i = 0; i < revision->dependencies.count; i++) {
         dependency_edge *edge = &revision->dependencies.items[i];
-        if (!edge->target->current && !edge->target->pending) {
-            fail_for_dependency(revision, edge->target);
-            return;
-        }
         list_append(&edge->target->dependents, &edge->link);
-        edge->is_waited = !edge->target->current;
+        edge->is_waited = !edge->target->current && edge->target->pending;
         revision->waited_count += edge->is_waited;
+        if (!failed && !edge->target->current && !edge->target->pending) {
+            failed = edge->target;
+        }
     }
 
-    if (revision->waited_count == 0) {
+    if (failed) {
+        fail_for_dependency(revision, failed);
+    } else if (revision->waited_count == 0) {
         complete_attempt(revision);
     } else {
         revision->phase = PHASE_WAITING;
@@ -223,6 +269,7 @@ void larder_settle_unchanged(larder_server *server, asset_slot *slot)
 {
     assert(slot->current);
     larder_drop_pending(server, slot);
+    drop_edges(server, &slot->failed);
     larder_slot_set_fault(server, slot, LARDER_OK, NULL);
 }
 
@@ -247,6 +294,7 @@ void larder_settle_attempt(asset_revision *revision, const larder_error *fault)
 void larder_settle_failure(larder_server *server, asset_slot *slot, const larder_error *fault,
                            bool is_asked)
 {
+    drop_edges(server, &slot->failed);
     fail_slot(server, slot, fault, is_asked);
     tell_dependents(server, slot);
 }
@@ -262,13 +310,10 @@ void larder_swap_staged(larder_server *server)
     slot_walk walk = begin_walk(server);
     for (list_link *link; (link = list_take(&server->staged));) {
         asset_slot *slot = list_item(link, asset_slot, in_staged);
-        larder_revision_drop(&slot->current);
+        drop_edges(server, &slot->current);
         slot->current = slot->staged;
         slot->staged = NULL;
         reach(&walk, slot, NULL);
-
-        /* The old data's edges may be what made another asset's look like a cycle. */
-        server->should_retry = true;
     }
 
     for (asset_slot *slot = walk.first; slot; slot = slot->walk_next) {
@@ -281,4 +326,22 @@ void larder_swap_staged(larder_server *server)
             }
         }
     }
+}
+
+asset_slot *larder_walk_dependencies(larder_server *server, asset_slot *top)
+{
+    slot_walk walk = begin_walk(server);
+    reach(&walk, top, NULL);
+    asset_slot *before = NULL;
+    for (asset_slot *slot = top; slot; slot = slot->walk_next) {
+        const asset_revision *revisions[] = {slot->current, slot->failed};
+        for (size_t r = 0; r < COUNT_OF(revisions); r++) {
+            for (size_t i = 0; revisions[r] && i < revisions[r]->dependencies.count; i++) {
+                reach(&walk, revisions[r]->dependencies.items[i].target, NULL);
+            }
+        }
+        slot->walk_from = before;
+        before = slot;
+    }
+    return before;
 }

@@ -19,7 +19,10 @@ void larder_settle_unchanged(larder_server *server, asset_slot *slot);
 /* Swaps in all staged data, and raises the revision of whatever depends on it. Owner thread. */
 void larder_swap_staged(larder_server *server);
 
-/* Whether something other than a change to the asset's own file could mend this fault. */
-bool larder_is_mendable(larder_error_code code);
+/* Has the next update try again whatever this slot's failure has failed. */
+void larder_retry_dependents(larder_server *server, const asset_slot *slot);
+
+/* The slot and all that it depends on, chained by `walk_from` with the deepest first. */
+asset_slot *larder_walk_dependencies(larder_server *server, asset_slot *top);
 
 bool larder_fail_long_chain(larder_error *error);

@@ -99,11 +99,15 @@ bool larder_key_equals(const asset_key *a, const asset_key *b)
 asset_slot *larder_slot_find(const larder_server *server, const asset_key *key)
 {
     uint64_t hash = hash_text(hashed_text(key));
-    asset_slot *slot = server->buckets ? *bucket_of(server, hash) : NULL;
-    while (slot && !(slot->hash == hash && larder_key_equals(&slot->key, key))) {
-        slot = slot->next;
+    asset_slot *found = NULL;
+    for (asset_slot *slot = server->buckets ? *bucket_of(server, hash) : NULL; slot;
+         slot = slot->next) {
+        if (slot->hash == hash && larder_key_equals(&slot->key, key) &&
+            (!found || strcmp(slot->key.name, key->name) == 0)) {
+            found = slot;
+        }
     }
-    return slot;
+    return found;
 }
 
 asset_slot *larder_slot_find_made(const larder_server *server, const char *name)
@@ -258,7 +262,7 @@ static void set_shortcut(larder_server *server, const asset_slot *slot, const vo
 void larder_slot_free(larder_server *server, asset_slot *slot)
 {
     assert(!slot_is_held(slot) && list_is_empty(&slot->dependents));
-    assert(!slot->current && !slot->staged && !slot->pending);
+    assert(!slot->current && !slot->staged && !slot->pending && !slot->failed);
 
     /* Zero is the null handle's. */
     uint32_t index = slot->handle.index;

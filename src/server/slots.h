@@ -15,7 +15,8 @@ asset_slot *larder_slot_bucket(const larder_server *server, const char *path);
 /* Whether two keys name one asset. */
 bool larder_key_equals(const asset_key *a, const asset_key *b);
 
-/* The rest are all locked. */
+/* The rest are all locked. Two slots can come to have one key, as when a name and its path fail
+ * apart and heal; then the one that was asked for in the same way is found. */
 asset_slot *larder_slot_find(const larder_server *server, const asset_key *key);
 
 /* The asset made in code under that name. */
@@ -31,7 +32,7 @@ LARDER_NODISCARD bool larder_slot_rekey(larder_server *server, asset_slot *slot,
 /* For a slot that has no revisions left. Its handles become stale. Owner thread. */
 void larder_slot_free(larder_server *server, asset_slot *slot);
 
-/* `count` is one of the slot's two counts of references. */
+/* `count` is one of the slot's three counts of references. */
 void larder_slot_hold(larder_server *server, asset_slot *slot, uint32_t *count);
 void larder_slot_let_go(larder_server *server, asset_slot *slot, uint32_t *count);
 
@@ -57,7 +58,7 @@ void larder_slots_destroy(larder_server *server);
 
 static inline bool slot_is_held(const asset_slot *slot)
 {
-    return slot->game_references > 0 || slot->dependent_references > 0;
+    return slot->game_references > 0 || slot->kept_references > 0 || slot->dependent_references > 0;
 }
 
 static inline bool key_is_made(const asset_key *key)

@@ -39,6 +39,9 @@ typedef struct source_class {
 
     void (*destroy)(asset_source *source);
 
+    /* Its tables are a survey of the disk, which may since have gained the file that is wanted. */
+    bool is_survey;
+
     /* Only for a source with no tables. A missing file or folder is NOT_FOUND. */
     bool (*probe)(asset_source *source, const char *path, uint64_t *size, larder_error *error);
     bool (*list)(asset_source *source, const char *folder, larder_visit_name *visit, void *user,
@@ -55,7 +58,7 @@ typedef struct source_fault {
 struct asset_source {
     const source_class *kind;
     const pack_tables *tables; /* NULL for a plain folder */
-    const char *disk_path;     /* the file or folder to watch, or NULL */
+    const char *disk_path;     /* the file or folder to watch, with no links; or NULL */
     const source_fault *faults;
     size_t fault_count;
     shared_u32 references;

@@ -80,6 +80,7 @@ typedef struct asset_slot {
     struct asset_slot *next; /* in its bucket, or among the free slots */
 
     uint32_t game_references;
+    uint32_t kept_references; /* by groups and pins, which a stray release must not take */
     uint32_t dependent_references;
     int32_t priority;
     uint32_t height; /* the longest chain of dependencies below it */
@@ -87,18 +88,20 @@ typedef struct asset_slot {
     asset_revision *current; /* what larder_get gives */
     asset_revision *staged;  /* newer data, for the next update to swap in */
     asset_revision *pending; /* the attempt in progress; a newer one supersedes it */
+    asset_revision *failed;  /* the last attempt, if a dependency failed it: that stays held */
     digest stamp;            /* of the newest data; zero makes the next attempt open it anew */
     uint64_t source_serial;  /* of the source that the last attempt used */
     uint64_t size;           /* of its entry, for progress */
 
     larder_error_code fault_code;
     bool is_touched; /* its file is said to have changed */
+    bool is_retry;   /* it is to be refreshed only in case its fault has been mended */
     char *fault;
 
     list_link dependents; /* of dependency_edge */
     list_link in_unheld;
     list_link in_staged;
-    list_link in_refresh; /* in server->troubled or server->to_refresh */
+    list_link in_refresh; /* in server->troubled, cyclic or to_refresh */
     list_link in_fresh;   /* in server->shown, and then perhaps in server->fresh */
 
     /* For walks over the dependents. */
@@ -122,7 +125,8 @@ typedef enum revision_phase {
     PHASE_QUEUED,
     PHASE_RUNNING,
     PHASE_WAITING, /* open, but not all its dependencies are */
-    PHASE_DONE
+    PHASE_DONE,
+    PHASE_FAILED
 } revision_phase;
 
 struct asset_revision {
@@ -142,7 +146,6 @@ struct asset_revision {
     pack_entry entry;
     digest known;
     source_blob blob;
-    uint64_t epoch;
     uint32_t depth;
     larder_error_code depend_fault;
     ARRAY(dependency_edge) dependencies;
@@ -213,6 +216,7 @@ struct larder_server {
     list_link unheld;     /* slots with no reference */
     list_link staged;     /* slots with newer data */
     list_link troubled;   /* slots whose fault a change elsewhere could mend */
+    list_link cyclic;     /* those that would have closed a cycle */
     list_link to_refresh; /* slots to look up again */
     list_link shown;      /* slots whose data the shortcuts lack */
     list_link fresh;      /* slots whose data the processors have not seen */
@@ -221,7 +225,7 @@ struct larder_server {
     struct key_text *old_key_text;
     byte_buffer changed_paths; /* each followed by a zero */
     bool has_posted_source;
-    bool should_retry;
+
     bool is_updating;
 
     list_link events;

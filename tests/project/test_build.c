@@ -283,12 +283,17 @@ TEST(b9_outputs_and_cache_inside_the_project_are_never_packed)
 TEST(an_output_cannot_replace_what_the_project_needs)
 {
     write_project();
-    const char *outputs[] = {"p/game.larder", "p/rules.txt", "p/art", "/dev/null"};
+    const char *outputs[] = {"p/game.larder", "p/rules.txt", "p/art/dot.png",
+                             "p/art",         "/dev/null",   "/dev/stdout"};
     for (size_t i = 0; i < COUNT_OF(outputs); i++) {
         assert_int_equal(larder("build", "p", "-o", outputs[i]).status, 1);
     }
     assert_int_equal(larder("build", "p", "-o", "same", "--header", "same").status, 1);
     assert_int_equal(larder("build", "p", "-o", "game.pack", "--cache", ".").status, 1);
+    assert_int_equal(larder("build", "p", "-o", "game.pack", "--cache", "p/art").status, 1);
+    write_text("p/main.c", "int main;");
+    assert_int_equal(larder("build", "p", "-o", "game.pack", "--header", "p/main.c").status, 1);
+    assert_string_equal(read_text("p/main.c"), "int main;");
     assert_string_equal(read_text("p/game.larder"), declarations);
     assert_contains(read_text("p/rules.txt"), "rules");
     assert_string_equal(run_ok("ls", "-A").out, "p\n");

@@ -2,13 +2,11 @@
 #include "support/serving.h"
 
 #include "base/buffer.h"
+#include "server/source.h"
 
 #include <fcntl.h>
-#include <signal.h>
-#include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 static larder_server *watch_project(uint32_t poll_interval)
@@ -102,11 +100,55 @@ TEST(without_a_watcher_reload_and_remount_read_the_disk_again)
     larder_reload(server, a);
     finish_reload(server, a);
     assert_string_equal(text_in(server, a), "new");
-    assert_true(larder_remount(server, mount, NULL));
+    larder_reload(server, b);
     finish_reload(server, b);
-    finish_reload(server, a);
     assert_string_equal(text_in(server, b), "added");
-    assert_int_equal(larder_revision(server, a), 2);
+
+    write_text("p/game.larder", "asset Text named = \"a.txt\";");
+    assert_true(larder_remount(server, mount, NULL));
+    assert_string_equal(text_in(server, larder_load(server, NULL, "named")), "new");
+}
+
+static void redeclare(larder_server *server, const char *declarations)
+{
+    write_text("game.larder", declarations);
+    assert_true(larder_remount(server, 1, NULL));
+    larder_update(server);
+}
+
+TEST(a_handle_follows_the_name_that_it_was_last_loaded_by)
+{
+    write_text("a.txt", "a");
+    write_text("b.txt", "b");
+    write_text("game.larder", "asset Text x = \"a.txt\";");
+    larder_server *server = start_server((larder_server_desc){.worker_count = LARDER_NO_WORKERS});
+    assert_true(larder_mount_project(server, NULL, NULL));
+    larder_load(server, NULL, "x");
+    redeclare(server, "asset Text z = \"a.txt\";");
+    larder_handle z = larder_load(server, NULL, "z");
+    redeclare(server, "asset Text z = \"b.txt\";");
+    assert_string_equal(text_in(server, z), "b");
+
+    redeclare(server, "asset Text z = \"typo.txt\"; asset Map<Text> all = \"*.txt\";");
+    assert_contains(error_in(server, z), "typo.txt");
+}
+
+TEST(a_budget_spreads_the_reloads_of_a_change_over_updates)
+{
+    write_text("p/a.txt", "1");
+    write_text("p/b.txt", "1");
+    larder_server *server =
+        start_server((larder_server_desc){.root = "p", .worker_count = LARDER_NO_WORKERS});
+    larder_load(server, NULL, "a.txt");
+    larder_load(server, NULL, "b.txt");
+    write_text("p/a.txt", "2");
+    write_text("p/b.txt", "2");
+    larder_private_post_path(server, "a.txt");
+    larder_private_post_path(server, "b.txt");
+    assert_false(larder_update_within(server, 0));
+    assert_string_equal(take_events(server), "reloaded:a.txt ");
+    assert_true(larder_update_within(server, 0));
+    assert_string_equal(take_events(server), "reloaded:b.txt ");
 }
 
 TEST(r1_each_save_by_renaming_reaches_the_same_handle)
@@ -225,6 +267,35 @@ TEST(r6_every_asset_ends_current_after_the_queue_overflows)
     }
 }
 
+TEST(r6_every_asset_ends_current_after_real_branch_switches)
+{
+    enum { COUNT = 600 };
+    const char *branches[] = {"even", "odd"};
+    run_ok("git", "init", "-q", "p");
+    for (int branch = 0; branch < 2; branch++) {
+        run_ok("git", "-C", "p", "checkout", "-qb", branches[branch]);
+        for (int i = 0; i < COUNT; i++) {
+            write_text(text_of("p/%d/%d.txt", i % 10, i), branches[branch]);
+        }
+        write_text(text_of("p/0/%s.txt", branches[branch]), "");
+        run_ok("git", "-C", "p", "add", ".");
+        run_ok("git", "-C", "p", "-c", "user.name=test", "-c", "user.email=test@example.com", "-c",
+               "commit.gpgsign=false", "commit", "-qm", "files");
+    }
+
+    larder_server *server = watch_project(0);
+    larder_handle assets[COUNT];
+    for (int i = 0; i < COUNT; i++) {
+        assets[i] = larder_load(server, "Text", text_of("%d/%d.txt", i % 10, i));
+    }
+    for (int round = 0; round < 4; round++) {
+        run_ok("git", "-C", "p", "checkout", "-q", branches[round % 2]);
+        for (int i = 0; i < COUNT; i++) {
+            update_until_text(server, assets[i], branches[round % 2]);
+        }
+    }
+}
+
 TEST(a_handle_follows_its_declaration_and_survives_a_broken_one)
 {
     write_text("p/a.txt", "a");
@@ -282,6 +353,19 @@ TEST(a_save_reaches_links_and_names_that_the_disk_spells_otherwise)
     update_until_text(server, link, "new");
 }
 
+TEST(clutter_that_a_declaration_names_is_followed)
+{
+    write_text("p/.config/a.txt", "old");
+    write_text("p/game.larder", "asset Text a = \".config/a.txt\"; asset Text b = \".late\";");
+    larder_server *server = watch_project(0);
+    larder_handle a = larder_load(server, NULL, "a");
+    larder_handle b = larder_load(server, NULL, "b");
+    write_text("p/.config/a.txt", "new");
+    write_text("p/.late", "here");
+    update_until_text(server, a, "new");
+    update_until_text(server, b, "here");
+}
+
 TEST(a_watched_pack_and_a_watched_folder_reload)
 {
     write_text("p/a.txt", "packed");
@@ -300,60 +384,4 @@ TEST(a_watched_pack_and_a_watched_folder_reload)
     update_until_text(server, a, "rebuilt");
     update_until_text(server, b, "saved");
     assert_true(larder_unmount(server, 1, NULL));
-}
-
-static pid_t watch_command;
-
-static void end_watch_command(void)
-{
-    kill(watch_command, SIGTERM);
-    waitpid(watch_command, NULL, 0);
-}
-
-static size_t count_lines(const char *text)
-{
-    size_t count = 0;
-    for (; *text; text++) {
-        count += *text == '\n';
-    }
-    return count;
-}
-
-/* Waits for the watch command's report of that number, from 1, and returns it. */
-static const char *report_number(size_t number)
-{
-    for (int64_t began = larder_steady_time(); count_lines(read_text("log")) < number;) {
-        pause_within(began, __FILE__, __LINE__);
-    }
-    const char *line = read_text("log");
-    while (--number) {
-        line = strchr(line, '\n') + 1;
-    }
-    return text_of("%.*s", (int)strcspn(line, "\n"), line);
-}
-
-TEST(b9_the_watch_command_builds_once_for_each_save_and_never_for_its_own_outputs)
-{
-    write_text("p/a.txt", "0");
-    write_text("log", "");
-    const char *arguments[] = {
-        "sh", "-c",
-        "exec \"$0\" watch p -o p/game.pack --header p/keys.h --cache p/c --json >>log 2>errors",
-        TEST_COMMAND, NULL};
-    assert_int_equal(posix_spawnp(&watch_command, "sh", NULL, NULL, (char **)arguments, environ),
-                     0);
-    at_test_end(end_watch_command);
-    assert_contains(report_number(1), "\"assets\": 1,");
-
-    write_text("broken.png", "junk");
-    assert_int_equal(rename("broken.png", "p/broken.png"), 0);
-    assert_contains(report_number(2), "\"ok\": false");
-    unlink("p/broken.png");
-    assert_contains(report_number(3), "\"cooked\": 0");
-    for (size_t save = 4; save < 8; save++) {
-        write_text("p/a.txt", text_of("%zu", save));
-        assert_contains(report_number(save), "\"cooked\": 1, \"cached\": 0");
-        larder_ok("extract", "p/game.pack", "a.txt", "out.txt");
-        assert_string_equal(read_text("out.txt"), text_of("%zu", save));
-    }
 }

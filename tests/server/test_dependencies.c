@@ -31,8 +31,9 @@ TEST(a_failed_dependency_fails_all_above_it_with_its_reason)
     assert_int_equal(larder_error_of(server, top, NULL), LARDER_ERROR_DEPENDENCY);
     assert_string_equal(error_in(server, top),
                         "top.lvl needs middle.lvl needs leaf.lvl: the level is bad; mend it");
+    larder_release(server, top);
     larder_update(server);
-    assert_int_equal(larder_live_count(server), 1);
+    assert_int_equal(larder_live_count(server), 0);
 }
 
 TEST(l7_assets_that_need_each_other_fail_with_the_chain)
@@ -172,4 +173,51 @@ TEST(one_call_loads_everything_declared)
     assert_int_equal(colour_in(server, larder_find(server, NULL, "data/d.png")), 0x112233FF);
     assert_int_equal(larder_member_count(server, larder_find(server, NULL, "data")), 3);
     assert_int_equal(larder_group_wait(larder_load_folder(server, "data", NULL)).items_total, 3);
+}
+
+TEST(l4_one_bad_member_fails_its_list_but_the_rest_load_once_and_stay)
+{
+    for (int i = 0; i < 50; i++) {
+        write_text(text_of("%02d.lvl", i), i == 7 ? "bad" : "");
+    }
+    write_text("game.larder",
+               "type Level { extensions = \"lvl\"; } asset List<Level> all = \"*.lvl\";");
+    larder_server *server = start_server((larder_server_desc){.worker_count = LARDER_NO_WORKERS});
+    assert_true(larder_mount_project(server, NULL, NULL));
+    level_list all = level_list_load_async(server, LARDER_KEY(List_Level, "all", NULL));
+    larder_group *group = larder_group_create(server, NULL);
+    assert_true(larder_group_add(group, all.handle, NULL));
+    larder_progress progress = larder_group_wait(group);
+    assert_int_equal(progress.items_total, 51);
+    assert_int_equal(progress.items_failed, 2);
+    assert_contains(error_in(server, all.handle), "all needs 07.lvl: ");
+    larder_group_destroy(group);
+
+    /* Changes elsewhere are no reason to try again. */
+    larder_data_desc score = {.data = "0"};
+    larder_handle made = larder_add(server, "Score", "score", &score, NULL);
+    take_events(server);
+    for (int frame = 0; frame < 3; frame++) {
+        larder_replace(server, made, &score, NULL);
+        larder_update(server);
+    }
+    assert_lacks(take_events(server), "failed");
+
+    write_text("07.lvl", "");
+    larder_reload(server, all.handle);
+    assert_int_equal(larder_wait(server, all.handle), LARDER_READY);
+    assert_int_equal(strlen(levels_opened()), 51 * strlen("00.lvl "));
+}
+
+TEST(releasing_a_groups_handle_by_mistake_takes_nothing_from_the_group)
+{
+    write_text("a.txt", "a");
+    larder_server *server = serve_folder(0);
+    larder_group *group = larder_group_create(server, NULL);
+    larder_handle a = larder_group_load(group, NULL, "a.txt");
+    larder_release(server, a);
+    larder_group_wait(group);
+    larder_update(server);
+    assert_string_equal(text_in(server, a), "a");
+    assert_false(larder_group_add(group, (larder_handle){0}, NULL));
 }

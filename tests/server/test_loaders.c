@@ -142,3 +142,27 @@ TEST(an_older_programs_shorter_descriptors_read_as_zero_filled)
     assert_string_equal(larder_get(server, larder_load(server, NULL, "a.keep")), "old");
     larder_server_destroy(server);
 }
+
+static void *refuse_with_a_code(void *user, larder_opening *opening, larder_error *error)
+{
+    (void)user;
+    (void)opening;
+    error->code = LARDER_ERROR_UNSUPPORTED;
+    return NULL;
+}
+
+TEST(the_longest_extension_wins_and_a_bare_code_gets_a_message)
+{
+    write_text("one.level.json", "{}");
+    write_text("two.json", "{}");
+    larder_loader_desc loaders[] = {
+        {.name = "Stage", .extensions = "level.json", .open = refuse_with_a_code},
+        {.name = "Json", .extensions = "json", .open = open_in_place},
+    };
+    larder_server *server =
+        start_server((larder_server_desc){.root = ".", .loaders = loaders, .loader_count = 2});
+    larder_handle one = larder_load(server, NULL, "one.level.json");
+    assert_int_equal(larder_error_of(server, one, NULL), LARDER_ERROR_UNSUPPORTED);
+    assert_contains(error_in(server, one), "one.level.json: its loader refused it");
+    assert_string_equal(larder_get(server, larder_load(server, NULL, "two.json")), "{}");
+}

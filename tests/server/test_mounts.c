@@ -141,7 +141,9 @@ TEST(a_rebuilt_pack_is_swapped_in_and_a_damaged_one_is_not)
     larder_handle hero = larder_load(server, NULL, "hero");
     write_text("base/rules.txt", "rebuilt");
     larder_ok("build", "base", "-o", "base.pack");
+    assert_int_equal(chdir("base"), 0);
     assert_true(larder_remount(server, 1, NULL));
+    assert_int_equal(chdir(".."), 0);
     finish_reload(server, rules);
     assert_string_equal(text_in(server, rules), "rebuilt");
     assert_string_equal(take_events(server), "reloaded:rules.txt ");
@@ -188,6 +190,7 @@ typedef struct own_files {
     byte_span pack;
     byte_span text;
     shared_u32 open_count;
+    shared_u32 list_count;
     bool is_gated;
 } own_files;
 
@@ -228,8 +231,8 @@ static void close_own(void *user, void *file)
 static bool list_own(void *user, const char *folder, larder_visit_name *visit, void *visit_user,
                      larder_error *error)
 {
-    (void)user;
     (void)error;
+    ((own_files *)user)->list_count++;
     return visit(visit_user, folder[0] ? "hello.txt" : "sub", !folder[0]);
 }
 
@@ -253,6 +256,25 @@ TEST(a_games_callbacks_serve_as_a_folder_and_as_a_pack)
     assert_false(larder_mount_folder(server, &(larder_folder_desc){.files = files}, NULL));
     end_server();
     assert_int_equal(own.open_count, 0);
+}
+
+TEST(folders_are_listed_for_a_hint_only_when_a_load_first_misses)
+{
+    own_files own = {.text = {(const uint8_t *)"hello", 5}};
+    larder_files files = {open_own, read_own, close_own, list_own, &own};
+    larder_server *server = start_server((larder_server_desc){.root = "", .files = files});
+    larder_find(server, NULL, "sub/Hello.txt");
+    assert_int_equal(own.list_count, 0);
+
+    larder_handle wrong = larder_load(server, NULL, "sub/Hello.txt");
+    own.list_count = 0;
+    larder_load(server, NULL, "sub/Hello.txt");
+    larder_loader_desc another = level_loader();
+    another.name = "Another";
+    assert_true(larder_register_loader(server, &another, NULL));
+    assert_int_equal(own.list_count, 0);
+    assert_contains(error_in(server, wrong), "write \"sub/hello.txt\"");
+    end_server();
 }
 
 TEST(l9_eight_threads_are_inside_one_packs_file_at_once)

@@ -205,3 +205,22 @@ TEST(a_mismatch_names_both_types_and_leaves_the_asset_alone)
                     "Texture, not Image");
     assert_int_equal(colour_in(server, larder_load(server, "Texture", "hero")), 0x010203FF);
 }
+
+TEST(likely_slips_in_a_name_are_pointed_out)
+{
+    write_text("art/a.txt", "a");
+    larder_server *server = serve_pack("asset Text rules = \"art/a.txt\";");
+    assert_contains(text_in(server, larder_load(server, NULL, "Rules")), "write \"rules\"");
+    assert_contains(text_in(server, larder_load(server, NULL, "art\\a.txt")), "forward slashes");
+}
+
+TEST(n7_a_plain_folder_refuses_a_link_that_leaves_it)
+{
+    write_text("secret.txt", "secret");
+    write_text("mod/a.txt", "a");
+    run_ok("ln", "-s", "../secret.txt", "mod/outside.txt");
+    run_ok("ln", "-s", "a.txt", "mod/inside.txt");
+    larder_server *server = start_server((larder_server_desc){.root = "mod"});
+    assert_string_equal(text_in(server, larder_load(server, NULL, "inside.txt")), "a");
+    assert_int_equal(code_of(server, NULL, "outside.txt"), LARDER_ERROR_INVALID);
+}

@@ -357,3 +357,35 @@ TEST(names_are_unique_among_processors_and_backends)
     assert_int_equal(larder_register_processor(server, &desc, &error), 0);
     assert_int_equal(error.code, LARDER_ERROR_INVALID);
 }
+
+static larder_outcome use_the_named(void *user, larder_processing *call, larder_error *error)
+{
+    (void)error;
+    const char *name = text_in(call->server, call->asset);
+    larder_handle other = larder_find(call->server, "Text", name);
+    if (name[0] && !larder_use(call, *(larder_processor *)user, other)) {
+        return LARDER_OUTCOME_NOT_YET;
+    }
+    call->result = text_of("uses %s", name);
+    return LARDER_OUTCOME_DONE;
+}
+
+TEST(a_need_that_is_reversed_within_one_update_is_no_cycle)
+{
+    larder_server *server = serve_texts();
+    write_text("a.txt", "b.txt");
+    write_text("b.txt", "");
+    larder_processor id;
+    larder_processor_desc desc = {
+        .name = "p", .type = "Text", .process = use_the_named, .user = &id};
+    id = larder_register_processor(server, &desc, NULL);
+    larder_handle a = larder_load(server, NULL, "a.txt");
+    larder_handle b = larder_load(server, NULL, "b.txt");
+    larder_update(server);
+
+    write_text("b.txt", "a.txt");
+    larder_reload(server, b);
+    rewrite(server, a, "");
+    assert_string_equal(why(server, id, b), "");
+    assert_string_equal(larder_result(server, id, b), "uses a.txt");
+}

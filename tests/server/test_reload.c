@@ -66,12 +66,13 @@ TEST(r3_a_failed_asset_heals_and_so_does_what_needs_it)
     assert_string_equal(take_events(server), "load-failed:leaf.lvl load-failed:top.lvl ");
 
     rewrite(server, leaf, "bad");
-    assert_int_equal(larder_state_of(server, leaf), LARDER_FAILED);
+    larder_wait(server, top);
+    assert_contains(error_in(server, top), "the level is bad");
+    take_events(server);
     rewrite(server, leaf, "mended");
     assert_int_equal(larder_wait(server, top), LARDER_READY);
     assert_string_equal(text_in(server, leaf), "mended");
-    assert_string_equal(take_events(server),
-                        "load-failed:leaf.lvl reloaded:leaf.lvl reloaded:top.lvl ");
+    assert_string_equal(take_events(server), "reloaded:leaf.lvl reloaded:top.lvl ");
 }
 
 TEST(a_failure_that_nothing_holds_is_tried_again_by_the_next_load)
@@ -114,6 +115,19 @@ TEST(a_reload_raises_the_revision_of_everything_above_once)
     assert_int_equal(larder_revision(server, top), 2);
     assert_int_equal(larder_revision(server, larder_find(server, NULL, "right.lvl")), 2);
     assert_contains(take_events(server), "reloaded:top.lvl");
+}
+
+TEST(reloading_an_asset_reads_its_dependencies_again)
+{
+    write_text("top.lvl", "+leaf.txt");
+    write_text("leaf.txt", "1");
+    larder_server *server = serve_folder(LARDER_NO_WORKERS);
+    larder_handle top = larder_load(server, NULL, "top.lvl");
+    write_text("leaf.txt", "2");
+    larder_reload(server, top);
+    larder_update(server);
+    assert_string_equal(text_in(server, larder_find(server, NULL, "leaf.txt")), "2");
+    assert_int_equal(larder_revision(server, top), 2);
 }
 
 TEST(a_reload_takes_new_dependencies_and_drops_old_ones)
