@@ -60,6 +60,7 @@ typedef struct gpu_write {
     uint32_t height; /* in pixels; whole blocks, unless the rows end where the level does */
 
     const void *bytes; /* unaligned, and good only for the call */
+    bool is_lasting;   /* those are good until the batch ends, for any thread */
     size_t row_size;   /* the bytes in a row of blocks or pixels; there is no padding */
     size_t size;
 
@@ -112,10 +113,13 @@ struct gpu_backend {
     gpu_limits limits;
 };
 
-/* These two are exported for the backends' libraries, and are not for games. */
+/* These are exported for the backends' libraries, and are not for games. */
 
 /* For the backend's own memory. It outlives the backend. */
 LARDER_API const larder_allocator *larder_private_gpu_allocator(larder_gpu *gpu);
+
+/* How many workers the game has allowed the server, which a backend's threads must not exceed. */
+LARDER_API size_t larder_private_gpu_worker_count(larder_gpu *gpu);
 
 /* Makes the samplers and placeholders on the backend, which the context now owns: on failure it
  * has been destroyed. Fails if a device is already attached. */

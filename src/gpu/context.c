@@ -58,6 +58,11 @@ const larder_allocator *larder_private_gpu_allocator(larder_gpu *gpu)
     return gpu->allocator;
 }
 
+size_t larder_private_gpu_worker_count(larder_gpu *gpu)
+{
+    return gpu->server->workers.count;
+}
+
 /* Every view changes with the device, and what was on the old one is wanted on the next. */
 static void restart_records(larder_gpu *gpu)
 {

@@ -99,6 +99,7 @@ static bool fill_write(texture_record *record, gpu_write *write, larder_error *e
     rows.y += write->y;
     rows.height = write->height;
     write->bytes = larder_gpu_rows_in_place(&rows, shape->format);
+    write->is_lasting = write->bytes && layer.source != upload->made;
     if (!write->bytes) {
         if (!need_scratch(gpu, error)) {
             return false;
