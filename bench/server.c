@@ -8,7 +8,6 @@
 #include <larder/larder.h>
 #include <larder/project.h>
 
-#include <ftw.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -158,20 +157,11 @@ static void time_saves(const live_project *project)
            times[SAVES / 2], SAVES, times[SAVES - 1]);
 }
 
-static int remove_item(const char *path, const struct stat *status, int kind, struct FTW *walk)
-{
-    (void)status;
-    (void)kind;
-    (void)walk;
-    return remove(path);
-}
-
 int main(void)
 {
-    char scratch[] = "/tmp/larder-bench-XXXXXX";
-    bench_require(mkdtemp(scratch) && chdir(scratch) == 0, "cannot make a scratch folder");
     memory_arena arena;
     larder_arena_init(&arena, NULL);
+    const char *scratch = bench_enter_scratch(&arena);
     live_project projects[] = {open_project(&arena, FEW), open_project(&arena, MANY)};
 
     race_lookups(&projects[0]);
@@ -185,6 +175,7 @@ int main(void)
         larder_server_destroy(projects[i].server);
     }
 
+    bench_remove_scratch(scratch);
     larder_arena_free(&arena);
-    return nftw(scratch, remove_item, 16, FTW_DEPTH | FTW_PHYS);
+    return 0;
 }

@@ -6,9 +6,11 @@
 #include "base/path.h"
 #include "base/thread.h"
 
+#include <ftw.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 typedef struct gathering {
     memory_arena *arena;
@@ -64,6 +66,27 @@ const char *bench_data_folder(int argument_count, char **arguments)
 {
     bench_require(argument_count == 2, "give the folder of supertux-data as the one argument");
     return arguments[1];
+}
+
+const char *bench_enter_scratch(memory_arena *arena)
+{
+    char *path = larder_print_text(&arena->allocator, "/tmp/larder-bench-XXXXXX");
+    bench_require(path && mkdtemp(path) && chdir(path) == 0, "cannot make a scratch folder");
+    return path;
+}
+
+static int remove_item(const char *path, const struct stat *status, int kind, struct FTW *walk)
+{
+    (void)status;
+    (void)kind;
+    (void)walk;
+    return remove(path);
+}
+
+void bench_remove_scratch(const char *path)
+{
+    bench_require(nftw(path, remove_item, 16, FTW_DEPTH | FTW_PHYS) == 0,
+                  "cannot remove the scratch folder");
 }
 
 static double time_call(void (*function)(void *user), void *user)

@@ -17,6 +17,10 @@ bench_files bench_read_files(memory_arena *arena, const char *folder, const char
 /* The folder of game data named on the command line. Exits if there is none. */
 const char *bench_data_folder(int argument_count, char **arguments);
 
+/* Makes an empty folder the working one, and returns its path. */
+const char *bench_enter_scratch(memory_arena *arena);
+void bench_remove_scratch(const char *path);
+
 /* Exits with the message unless `holds`. */
 void bench_require(bool holds, const char *message);
 
