@@ -43,6 +43,21 @@ if(LARDER_WGPU)
     endif()
 endif()
 
+# The game hands over vkGetInstanceProcAddr, so this needs only Vulkan's headers.
+find_path(LARDER_VULKAN_FOLDER vulkan/vulkan_core.h HINTS ENV VULKAN_SDK PATH_SUFFIXES include
+          DOC "The folder that holds vulkan/vulkan_core.h")
+if(LARDER_VULKAN_FOLDER)
+    larder_add_library(larder-vulkan
+        DESCRIPTION "Larder's textures on Vulkan"
+        FOLDERS gpu/vulkan
+        USES larder
+        HEADERS vulkan.h)
+    target_include_directories(larder-src-gpu-vulkan SYSTEM PRIVATE ${LARDER_VULKAN_FOLDER})
+    include(${CMAKE_CURRENT_LIST_DIR}/Vulkan.cmake)
+else()
+    message(STATUS "Skipping larder-vulkan: it needs Vulkan's headers")
+endif()
+
 if(NOT LARDER_TOOLS)
     return()
 endif()
