@@ -4,7 +4,7 @@
  * Queue.  Larder submits to the game's queue, and only within attach, update, finish, detach, lose
  * and destroy. No other thread may use the queue during those.
  *
- * Threads.  Only the owner thread calls Vulkan. Up to three more help it to fill staging memory,
+ * Threads.  Only the owner thread calls Vulkan. Up to seven more help it to fill staging memory,
  * but no more than the server has workers.
  *
  * Images.  A view's image is in VK_IMAGE_LAYOUT_SHADER_READ_ONLY_OPTIMAL, behind a barrier to

@@ -9,8 +9,8 @@ enum {
     MAX_ATOM_SIZE = 256,  /* nonCoherentAtomSize is a power of two, and no more than this */
     SUBMISSION_SIZE = 8 << 20,
 
-    /* One core fills staging memory at about a quarter of the rate at which a card empties it. */
-    MAX_HELPERS = 3,
+    /* One core fills staging memory at 5 to 10 GB/s, and a card can empty it at over 40. */
+    MAX_HELPERS = 7,
     SLICE_SIZE = 256 << 10 /* for one turn of a thread */
 };
 

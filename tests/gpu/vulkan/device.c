@@ -10,6 +10,15 @@ static VkDebugUtilsMessengerEXT messenger;
 static VkPhysicalDevice physical_device;
 static char first_message[2048];
 
+/* The layer does not free its own record of the queue's submissions. */
+/* NOLINTBEGIN(bugprone-reserved-identifier): LeakSanitizer looks for this name. */
+LARDER_EXPORT const char *__lsan_default_suppressions(void);
+const char *__lsan_default_suppressions(void)
+{
+    return "leak:libVkLayer_khronos_validation";
+}
+/* NOLINTEND(bugprone-reserved-identifier) */
+
 static VKAPI_ATTR VkBool32 VKAPI_CALL note_message(VkDebugUtilsMessageSeverityFlagBitsEXT severity,
                                                    VkDebugUtilsMessageTypeFlagsEXT types,
                                                    const VkDebugUtilsMessengerCallbackDataEXT *data,

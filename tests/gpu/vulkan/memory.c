@@ -167,16 +167,18 @@ TEST(an_image_outlives_its_own_upload_however_many_frames_pass)
 {
     test_stage stage = open_spied_stage((larder_server_desc){0}, (larder_gpu_desc){0});
     rig_attach(stage.rig, stage.gpu);
-    larder_gpu_texture texture = add_solid(&stage, 8, 1);
-    next_frame(&stage);
-    larder_gpu_drop(stage.gpu, texture.handle);
-    spy.is_slow = true;
-    pass_frames(&stage, 10);
-    assert_int_equal(spy.destroyed_images, 0);
+    for (uint32_t round = 0; round < 2; round++) {
+        larder_gpu_texture texture = add_solid(&stage, 8, 1);
+        next_frame(&stage);
+        larder_gpu_drop(stage.gpu, texture.handle);
+        spy.is_slow = true;
+        pass_frames(&stage, 10);
+        assert_int_equal(spy.destroyed_images, round);
 
-    spy.is_slow = false;
-    pass_frames(&stage, 1);
-    assert_int_equal(spy.destroyed_images, 1);
+        spy.is_slow = false;
+        pass_frames(&stage, 1);
+        assert_int_equal(spy.destroyed_images, round + 1);
+    }
     close_stage(&stage);
 }
 
