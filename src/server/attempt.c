@@ -13,7 +13,7 @@ asset_revision *larder_attempt_start(larder_server *server, asset_slot *slot,
     slot->is_touched = false;
     slot->source_serial = 0;
     list_remove(&slot->in_refresh);
-    larder_drop_pending(server, slot);
+    larder_supersede(server, slot);
     if (!place->source) {
         larder_settle_failure(server, slot, &place->fault, is_asked);
         return NULL;

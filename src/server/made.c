@@ -20,7 +20,7 @@ static void give_revision(asset_revision *revision, asset_slot *slot, const lard
     slot->size = desc->memory;
     slot->height = 0;
     list_remove(&slot->in_refresh);
-    larder_drop_pending(revision->server, slot);
+    larder_supersede(revision->server, slot);
     larder_settle_made(revision);
 }
 

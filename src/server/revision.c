@@ -47,6 +47,31 @@ void larder_drop_pending(larder_server *server, asset_slot *slot)
     larder_queue_wake_waiters(server);
 }
 
+static void drop_dependencies(larder_server *server, asset_revision *revision)
+{
+    for (size_t i = 0; i < revision->dependencies.count; i++) {
+        dependency_edge *edge = &revision->dependencies.items[i];
+        list_remove(&edge->link);
+        larder_slot_let_go(server, edge->target, &edge->target->dependent_references);
+    }
+    array_free(allocator_of(server), &revision->dependencies);
+}
+
+/* A processor's last good result keeps old data for as long as it likes, but not that data's
+ * dependencies, which by now may need this very asset. Returns whether that let go of any. */
+static bool trim_retired(larder_server *server)
+{
+    for (list_link *link = server->retired.next, *next; link != &server->retired; link = next) {
+        next = link->next;
+        asset_revision *revision = list_item(link, asset_revision, link);
+        if (revision->phase == PHASE_DONE && revision->pins == 0) {
+            list_remove(link);
+            drop_dependencies(server, revision);
+        }
+    }
+    return !list_is_empty(&server->unheld);
+}
+
 /* Its dependencies outlive its destructor. Locked, but unlocks meanwhile. */
 static void destroy_revision(larder_server *server, asset_revision *revision)
 {
@@ -61,18 +86,24 @@ static void destroy_revision(larder_server *server, asset_revision *revision)
     if (revision->phase == PHASE_DONE) {
         revision->type->memory -= revision->made.memory;
     }
-    for (size_t i = 0; i < revision->dependencies.count; i++) {
-        dependency_edge *edge = &revision->dependencies.items[i];
-        list_remove(&edge->link);
-        larder_slot_let_go(server, edge->target, &edge->target->dependent_references);
-    }
-    array_free(allocator_of(server), &revision->dependencies);
+    drop_dependencies(server, revision);
     larder_free(allocator_of(server), revision);
+}
+
+/* Edges that a reload would have replaced may be what made another asset's look like a cycle. */
+static bool has_outdated_edges(const asset_slot *slot)
+{
+    bool is_changing = slot->pending || slot->staged || list_is_linked(&slot->in_refresh);
+    return slot->current ? is_changing || slot->fault_code : slot->failed && is_changing;
 }
 
 /* Locked, but may unlock. */
 static void free_slot(larder_server *server, asset_slot *slot)
 {
+    if (has_outdated_edges(slot)) {
+        list_append_all(&server->to_refresh, &server->cyclic);
+    }
+
     struct product *products = slot->products;
     larder_drop_pending(server, slot);
     larder_revision_drop(&slot->failed);
@@ -97,10 +128,11 @@ void larder_collect_garbage(larder_server *server)
             continue;
         }
         link = list_take(&server->unheld);
-        if (!link) {
+        if (link) {
+            free_slot(server, list_item(link, asset_slot, in_unheld));
+        } else if (!trim_retired(server)) {
             break;
         }
-        free_slot(server, list_item(link, asset_slot, in_unheld));
     }
     larder_slots_free_old_keys(server);
     unlock_server(server);

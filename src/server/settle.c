@@ -62,6 +62,14 @@ static void drop_edges(larder_server *server, asset_revision **place)
     larder_revision_drop(place);
 }
 
+void larder_supersede(larder_server *server, asset_slot *slot)
+{
+    if (slot->pending && slot->pending->phase == PHASE_WAITING) {
+        list_append_all(&server->to_refresh, &server->cyclic);
+    }
+    larder_drop_pending(server, slot);
+}
+
 static void fail_slot(larder_server *server, asset_slot *slot, const larder_error *fault,
                       bool is_asked)
 {
@@ -82,8 +90,8 @@ static void fail_slot(larder_server *server, asset_slot *slot, const larder_erro
     }
 
     list_link *list = list_for_fault(server, slot);
+    slot->source_serial = list ? 0 : slot->source_serial;
     if (list && !list_is_linked(&slot->in_refresh)) {
-        slot->source_serial = 0;
         slot->is_retry = true;
         list_append(list, &slot->in_refresh);
     }
@@ -107,6 +115,9 @@ static void fail_for_dependency(asset_revision *revision, const asset_slot *targ
                      "%s needs %s", larder_slot_label(revision->slot), larder_slot_fault(target));
 
     asset_slot *slot = revision->slot;
+    if (slot->failed && !digest_equals(slot->failed->blob.stamp, revision->blob.stamp)) {
+        drop_edges(revision->server, &slot->failed);
+    }
     larder_revision_drop(&slot->failed);
     revision->phase = PHASE_FAILED;
     slot->failed = revision;
@@ -136,7 +147,7 @@ static void give_data(asset_revision *revision)
     larder_slot_set_fault(server, slot, LARDER_OK, NULL);
     drop_edges(server, &slot->failed);
     if (slot->current) {
-        larder_revision_drop(&slot->staged);
+        drop_edges(server, &slot->staged);
         slot->staged = revision;
         list_append(&server->staged, &slot->in_staged);
         return;
@@ -268,7 +279,7 @@ static void await_dependencies(asset_revision *revision)
 void larder_settle_unchanged(larder_server *server, asset_slot *slot)
 {
     assert(slot->current);
-    larder_drop_pending(server, slot);
+    larder_supersede(server, slot);
     drop_edges(server, &slot->failed);
     larder_slot_set_fault(server, slot, LARDER_OK, NULL);
 }

@@ -3,6 +3,9 @@
 
 #include "server/state.h"
 
+/* Abandons the slot's attempt, if any, for something newer. */
+void larder_supersede(larder_server *server, asset_slot *slot);
+
 /* For an attempt whose loader has returned. `fault` is NULL if it succeeded. */
 void larder_settle_attempt(asset_revision *revision, const larder_error *fault);
 

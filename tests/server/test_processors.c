@@ -389,3 +389,17 @@ TEST(a_need_that_is_reversed_within_one_update_is_no_cycle)
     assert_string_equal(why(server, id, b), "");
     assert_string_equal(larder_result(server, id, b), "uses a.txt");
 }
+
+TEST(a_last_good_result_does_not_keep_its_old_dependencies_alive)
+{
+    larder_server *server = serve_texts();
+    write_text("top.lvl", "+a.txt");
+    recorder *scene;
+    larder_processor id = add_on(server, &scene, "scene", "Level", NULL, NULL);
+    larder_handle top = larder_load(server, NULL, "top.lvl");
+    larder_update(server);
+    scene->outcome = LARDER_OUTCOME_FAILED;
+    rewrite(server, top, "alone");
+    assert_string_equal(larder_result(server, id, top), "scene(+a.txt)");
+    assert_int_equal(larder_live_count(server), 1);
+}

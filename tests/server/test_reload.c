@@ -158,6 +158,24 @@ TEST(a_reload_that_would_close_a_cycle_waits_until_it_would_not)
     assert_string_equal(text_in(server, b), "+a.lvl");
 }
 
+TEST(a_cycle_through_outdated_data_ends_when_that_is_freed)
+{
+    write_text("a.lvl", "alone");
+    write_text("b.lvl", "+a.lvl");
+    larder_server *server = serve_folder(LARDER_NO_WORKERS);
+    larder_handle a = larder_load(server, NULL, "a.lvl");
+    larder_handle b = larder_load(server, NULL, "b.lvl");
+    write_text("a.lvl", "+b.lvl");
+    write_text("b.lvl", "alone");
+    larder_reload(server, b);
+    larder_wait(server, a);
+    assert_int_equal(larder_error_of(server, a, NULL), LARDER_ERROR_CYCLE);
+
+    larder_release(server, b);
+    larder_update(server);
+    assert_string_equal(text_in(server, a), "+b.lvl");
+}
+
 TEST(events_that_nobody_polls_are_bounded)
 {
     larder_server *server = start_server((larder_server_desc){0});
