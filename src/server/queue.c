@@ -39,13 +39,22 @@ static void sift(larder_server *server, size_t place, queue_item item)
     put(server, place, item);
 }
 
+/* Waking a thread costs more than a small load, so the asker wakes one, and that one the next. */
+static void call_worker(larder_server *server)
+{
+    if (server->queue.count > 0 && server->idle_worker_count > 0 && !server->is_worker_called) {
+        server->is_worker_called = true;
+        larder_condition_wake_one(&server->work_arrived);
+    }
+}
+
 void larder_queue_add(larder_server *server, asset_revision *revision)
 {
     assert(revision->phase == PHASE_IDLE && server->queue.count < server->queue.capacity);
     revision->phase = PHASE_QUEUED;
     queue_item item = {revision->slot->priority, ++server->last_queued, revision};
     sift(server, server->queue.count++, item);
-    larder_condition_wake_one(&server->work_arrived);
+    call_worker(server);
 }
 
 void larder_queue_remove(larder_server *server, asset_revision *revision)
@@ -66,6 +75,7 @@ bool larder_queue_run_next(larder_server *server)
 
         /* One that nothing holds stays IDLE, and comes back if its slot is revived. */
         if (slot_is_held(revision->slot)) {
+            call_worker(server);
             larder_attempt_run(revision);
             return true;
         }
@@ -160,7 +170,10 @@ static void run_worker(void *user)
     lock_server(server);
     while (!server->is_stopping) {
         if (!larder_queue_run_next(server)) {
+            server->idle_worker_count++;
             larder_condition_wait(&server->work_arrived, &server->mutex);
+            server->idle_worker_count--;
+            server->is_worker_called = false;
         }
     }
     unlock_server(server);

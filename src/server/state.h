@@ -210,6 +210,8 @@ struct larder_server {
     os_condition load_moved;
     uint32_t waiter_count;
     ARRAY(os_thread) workers;
+    uint32_t idle_worker_count;
+    bool is_worker_called; /* one has been woken, and has yet to look at the queue */
     bool is_stopping;
 
     /* For the next update. */
