@@ -169,3 +169,18 @@ TEST(x2_a_small_file_that_claims_a_huge_image_is_refused_cheaply)
     assert_refused_cheaply(bmp_of(HEADER(40, 16384, 16384, 8, RLE8), BYTES(0, 1)), "bmp");
     assert_refused_cheaply(bmp_of(HEADER(40, 1, INT32_MIN, 24, PLAIN), BYTES(0)), "bmp");
 }
+
+TEST(a_dib_is_read_with_or_without_the_file_header)
+{
+    byte_span plain = bmp_of(HEADER(40, 1, 1, 24, PLAIN), BYTES(1, 2, 3, 0));
+    byte_span masked =
+        bmp_of(HEADER(40, 1, 1, 32, MASKS, {0xFF0000, 0xFF00, 0xFF}), BYTES(1, 2, 3, 0));
+    byte_span mapped = patched(bmp_of(HEADER(40, 1, 1, 8, PLAIN), BYTES(0, 0, 0, 0)), 46, BYTES(3));
+    byte_span files[] = {plain, masked, mapped};
+    for (size_t i = 0; i < COUNT_OF(files); i++) {
+        byte_span bare = {files[i].bytes + 14, files[i].size - 14};
+        assert_colours(imported(files[i], "dib"), A);
+        assert_colours(imported(bare, "dib"), A);
+        sweep_image(bare, "dib");
+    }
+}

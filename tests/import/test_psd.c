@@ -110,6 +110,14 @@ TEST(a_saved_selection_is_not_transparency)
     assert_colours(imported(psd_of(psd, RLE, runs), "psd"), 0x010203FF);
 }
 
+TEST(with_no_layers_an_extra_channel_is_transparency_unless_it_is_named)
+{
+    enum { FIRST_RESOURCE_ID = 38 };
+    byte_span file = psd_of(document(4, 1, 1, 8), RAW, BYTES(255, 204, 224, 51));
+    assert_colours(imported(file, "psd"), 0xFF006433);
+    assert_colours(imported(patched(file, FIRST_RESOURCE_ID, BYTES(3, 238)), "psd"), 0xFFCCE0FF);
+}
+
 TEST(a_16_bit_document_declares_transparency_in_a_tagged_block)
 {
     const byte_span sections[] = {

@@ -20,6 +20,7 @@ enum { ESCAPE_END_ROW, ESCAPE_END_IMAGE, ESCAPE_MOVE };
 enum { TRUSTED_PIXELS = 1 << 22, MAX_RUN = 255 };
 
 typedef struct bmp_file {
+    uint32_t header_start; /* 0 in a DIB, which is a BMP without the file header */
     uint32_t header_size;
     uint32_t data_offset;
     uint32_t width;
@@ -52,8 +53,11 @@ static bool is_known_kind(const bmp_file *bmp)
 
 static bool read_header(const image_import *import, reader *in, bmp_file *out)
 {
-    reader_seek(in, FILE_HEADER_SIZE - 4);
-    out->data_offset = read_u32le(in);
+    if (import->file.bytes[0] == 'B') {
+        out->header_start = FILE_HEADER_SIZE;
+        reader_seek(in, FILE_HEADER_SIZE - 4);
+        out->data_offset = read_u32le(in);
+    }
     uint32_t size = out->header_size = read_u32le(in);
     int64_t width = size == HEADER_CORE ? read_u16le(in) : (int32_t)read_u32le(in);
     int64_t height = size == HEADER_CORE ? read_u16le(in) : (int32_t)read_u32le(in);
@@ -88,6 +92,16 @@ static bool read_header(const image_import *import, reader *in, bmp_file *out)
     return larder_check_image_size(out->width, out->height, import->error);
 }
 
+/* With no file header to say where, the pixels follow the masks and the palette. */
+static uint32_t dib_data_offset(const bmp_file *bmp)
+{
+    uint64_t masks = bmp->coding == CODING_MASKS ? 12 : bmp->coding == CODING_ALPHA_MASKS ? 16 : 0;
+    uint64_t colours = bmp->colour_count || bmp->depth > 8 ? bmp->colour_count : 1U << bmp->depth;
+    uint64_t offset = bmp->header_size + (bmp->header_size == HEADER_INFO ? masks : 0) +
+                      colours * (bmp->header_size == HEADER_CORE ? 3 : 4);
+    return offset < UINT32_MAX ? (uint32_t)offset : UINT32_MAX;
+}
+
 /* The masks follow the header's first 40 bytes, whether or not its size counts them. */
 static bool read_masks(const image_import *import, reader *in, bmp_file *bmp)
 {
@@ -118,7 +132,7 @@ static bool read_palette(const image_import *import, reader *in, bmp_file *bmp)
         .size = bmp->header_size == HEADER_CORE ? 3 : 4,
         .fields = {{8, 16}, {8, 8}, {8, 0}, FIELD_ONE},
     };
-    size_t start = FILE_HEADER_SIZE + bmp->header_size;
+    size_t start = (size_t)bmp->header_start + bmp->header_size;
     size_t room = (max_size(bmp->data_offset, start) - start) / packing.size;
     size_t count = min_size(room, (size_t)1 << bmp->depth);
     bmp->colour_count = (uint32_t)(bmp->colour_count ? min_size(bmp->colour_count, count) : count);
@@ -251,11 +265,14 @@ bool larder_import_bmp(const image_import *import)
 {
     reader in = reader_over(import->file);
     bmp_file bmp = {0};
-    if (!read_header(import, &in, &bmp) ||
-        !(bmp.depth > 8 ? read_masks(import, &in, &bmp) : read_palette(import, &in, &bmp))) {
+    if (!read_header(import, &in, &bmp)) {
         return false;
     }
-    if (bmp.data_offset < FILE_HEADER_SIZE + bmp.header_size) {
+    bmp.data_offset = bmp.header_start ? bmp.data_offset : dib_data_offset(&bmp);
+    if (!(bmp.depth > 8 ? read_masks(import, &in, &bmp) : read_palette(import, &in, &bmp))) {
+        return false;
+    }
+    if (bmp.data_offset < bmp.header_start + bmp.header_size) {
         return fail_damaged(import, "its pixels start inside its header");
     }
 

@@ -5,7 +5,12 @@
 enum { VERSION_PSD = 1, VERSION_PSB = 2, MAX_CHANNELS = 56 };
 enum { MODE_GREY = 1, MODE_RGB = 3 };
 enum { CODING_RAW, CODING_RLE, CODING_ZIP, CODING_ZIP_PREDICTED };
-enum { RESOURCE_VERSION_INFO = 1057, MAX_RUN = 128 };
+enum {
+    RESOURCE_CHANNEL_NAMES = 1006,
+    RESOURCE_WIDE_CHANNEL_NAMES = 1045,
+    RESOURCE_VERSION_INFO = 1057
+};
+enum { MAX_RUN = 128 };
 
 typedef struct psd_file {
     uint32_t width;
@@ -73,7 +78,8 @@ static reader read_section(reader *in)
     return reader_over((byte_span){bytes ? bytes : in->bytes, bytes ? size : 0});
 }
 
-static bool is_placeholder(reader resources)
+/* Empty if there is none. */
+static reader find_resource(reader resources, uint32_t wanted)
 {
     while (reader_left(&resources) > 0 && !resources.overran) {
         read_bytes(&resources, 4); /* a signature */
@@ -82,13 +88,27 @@ static bool is_placeholder(reader resources)
         reader body = read_section(&resources);
         read_bytes(&resources, body.size % 2);
 
-        if (id == RESOURCE_VERSION_INFO) {
-            read_u32be(&body);
-            bool has_real_composite = read_u8(&body) != 0;
-            return !has_real_composite && !body.overran;
+        if (id == wanted) {
+            return body;
         }
     }
-    return false;
+    return reader_over((byte_span){resources.bytes, 0});
+}
+
+static bool is_placeholder(reader resources)
+{
+    reader body = find_resource(resources, RESOURCE_VERSION_INFO);
+    read_u32be(&body);
+    bool has_real_composite = read_u8(&body) != 0;
+    return !has_real_composite && !body.overran;
+}
+
+/* A simple writer gives no layers, and so has no way to declare transparency. Photoshop would have
+ * named a saved selection. */
+static bool is_bare_picture(reader resources, reader layers)
+{
+    return layers.size == 0 && find_resource(resources, RESOURCE_CHANNEL_NAMES).size == 0 &&
+           find_resource(resources, RESOURCE_WIDE_CHANNEL_NAMES).size == 0;
 }
 
 static bool has_negative_layer_count(reader layers)
@@ -304,7 +324,8 @@ bool larder_import_psd(const image_import *import)
                            "this PSD holds layers but no composite picture; save it again with "
                            "Maximize Compatibility on (Preferences > File Handling)");
     }
-    psd.has_transparency = psd.channel_count > psd.colour_count && declares_transparency(layers);
+    psd.has_transparency = psd.channel_count > psd.colour_count &&
+                           (declares_transparency(layers) || is_bare_picture(resources, layers));
 
     const uint8_t *planes;
     if (!read_planes(import, &in, &psd, &planes)) {
