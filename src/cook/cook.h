@@ -49,13 +49,16 @@ LARDER_NODISCARD bool larder_allocate_blob(const cook_job *job, uint64_t size, b
 typedef struct asset_type {
     const char *name;
 
-    /* Part of every cache key. Raise it when the importer or the cook gives other bytes. */
+    /* Part of every cache key. Raise it when this type's own cook gives other bytes. */
     uint32_t cook_version;
+
+    /* Likewise, for the code that every type made of pixels shares; 0 for the others. */
+    uint32_t pixels_version;
 
     /* It takes a glob, as well as one file, and makes one entry of all the matches. */
     bool gathers;
 
-    /* NULL, or a type whose attributes it takes and whose cook_version counts for it too. */
+    /* NULL, or a type whose attributes it takes. */
     const char *built_on;
 
     /* Whether a Folder gives this type to files with that extension. May be NULL. */

@@ -39,20 +39,32 @@ static bool cook_text(const cook_job *job, byte_span *blob, larder_error *error)
     return larder_utf8_check(job->source, error);
 }
 
+/* Raise it when an image importer, the recipe, the mips or an encoder gives other bytes. */
+enum { PIXELS_VERSION = 1 };
+
 static const asset_type types[] = {
     {.name = "Text", .cook_version = 1, .cook = cook_text},
     {.name = "Bytes", .cook_version = 1, .cook = cook_bytes},
-    {.name = "Image", .cook_version = 2, .cook = larder_cook_image},
+    {.name = "Image",
+     .cook_version = 2,
+     .pixels_version = PIXELS_VERSION,
+     .cook = larder_cook_image},
     {.name = "Texture",
      .cook_version = 2,
+     .pixels_version = PIXELS_VERSION,
      .claims = larder_is_image_extension,
      .cook = larder_cook_texture},
     {.name = "Cubemap",
      .cook_version = 1,
+     .pixels_version = PIXELS_VERSION,
      .built_on = "Texture",
      .gathers = true,
      .cook = larder_cook_cubemap},
-    {.name = "Atlas", .cook_version = 1, .gathers = true, .cook = larder_cook_atlas},
+    {.name = "Atlas",
+     .cook_version = 1,
+     .pixels_version = PIXELS_VERSION,
+     .gathers = true,
+     .cook = larder_cook_atlas},
 };
 
 const asset_type *larder_asset_type_at(size_t index)

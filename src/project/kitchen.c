@@ -151,7 +151,6 @@ static uint32_t layout_version(const plan_entry *entry)
 static digest key_for(const kitchen_order *order, digest source)
 {
     const plan_entry *entry = order->entry;
-    const char *base = entry->cooker->built_on;
     struct {
         uint32_t versions[8];
         uint32_t uncompressed;
@@ -159,7 +158,7 @@ static digest key_for(const kitchen_order *order, digest source)
         char extension[MAX_EXTENSION_SIZE + 1];
     } recipe = {
         .versions = {LARDER_VERSION_MAJOR, LARDER_VERSION_MINOR, LARDER_VERSION_PATCH,
-                     entry->cooker->cook_version, base ? larder_asset_type(base)->cook_version : 0,
+                     entry->cooker->cook_version, entry->cooker->pixels_version,
                      layout_version(entry), CODEC_ENCODER_VERSION, ZSTD_versionNumber()},
         .uncompressed = order->settings->uncompressed,
         .options = entry->options,

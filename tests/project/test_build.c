@@ -71,10 +71,9 @@ TEST(b1_each_edit_cooks_only_its_entries_and_equals_a_clean_build)
     expect_build(0, 4);
 }
 
-TEST(b1_a_new_importer_version_cooks_that_type_again)
+/* Builds as a release would whose versions of that type are higher, and counts what it cooks. */
+static size_t cooked_by_newer(const char *type, uint32_t cook_step, uint32_t pixels_step)
 {
-    write_project();
-    build();
     project_kitchen kitchen;
     project_plan plan;
     diagnostic_list diagnostics;
@@ -82,22 +81,44 @@ TEST(b1_a_new_importer_version_cooks_that_type_again)
     assert_true(larder_kitchen_open(NULL, &(kitchen_desc){.root = "p"}, &kitchen, NULL));
     assert_true(larder_kitchen_plan(&kitchen, &plan, &diagnostics, NULL));
 
-    asset_type newer = *larder_asset_type("Texture");
-    newer.cook_version++;
+    asset_type newer = *larder_asset_type(type);
+    newer.cook_version += cook_step;
+    newer.pixels_version += pixels_step;
     for (size_t i = 0; i < plan.entries.count; i++) {
-        if (strcmp(plan.entries.items[i].type, "Texture") == 0) {
+        if (strcmp(plan.entries.items[i].type, type) == 0) {
             plan.entries.items[i].cooker = &newer;
         }
     }
     build_report report;
     assert_true(larder_build(&kitchen, &plan, &(build_desc){.pack = "newer.pack"}, &report,
                              &diagnostics, NULL));
-    assert_int_equal(report.cooked, 2);
     assert_same_file("game.pack", "newer.pack");
 
     larder_plan_free(&plan);
     larder_diagnostics_free(&diagnostics);
     larder_kitchen_close(&kitchen);
+    return report.cooked;
+}
+
+TEST(b1_a_new_importer_version_cooks_that_type_again)
+{
+    write_project();
+    build();
+    assert_int_equal(cooked_by_newer("Texture", 1, 0), 2);
+}
+
+TEST(one_version_of_the_pixel_pipeline_is_in_the_key_of_every_type_that_uses_it)
+{
+    static const char *const types[] = {"Image", "Texture", "Cubemap", "Atlas"};
+    write_solid_png("p/a.png", 8, 4, 0xFF0000FF);
+    for (size_t i = 0; i < COUNT_OF(types); i++) {
+        write_text("p/game.larder", text_of("asset %s a = \"a.png\";", types[i]));
+        build();
+        assert_int_equal(larder_asset_type(types[i])->pixels_version,
+                         larder_asset_type("Texture")->pixels_version);
+        assert_int_equal(cooked_by_newer(types[i], 0, 0), 0);
+        assert_int_equal(cooked_by_newer(types[i], 0, 1), 1);
+    }
 }
 
 TEST(an_unchanged_build_touches_neither_pack_nor_header)
