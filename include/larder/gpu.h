@@ -53,11 +53,11 @@ LARDER_API void larder_gpu_lose(larder_gpu *gpu);
 /* Ends one frame and begins the next: call it once a frame, after larder_update and before taking
  * any view. It evicts, destroys what no frame in flight can use, and uploads within the budget,
  * on the game's queue, which no other thread may use meanwhile. Returns true if no texture is
- * still to arrive. */
+ * still to arrive, other than those loaded ahead that the memory budget has no room for. */
 LARDER_API bool larder_gpu_update(larder_gpu *gpu);
 
-/* Blocks until every texture has loaded or failed, calls larder_update, and uploads them all,
- * whatever the upload budget. It ends no frame. */
+/* Blocks until every texture has loaded or failed, calls larder_update, and uploads all that
+ * the memory budget allows, whatever the upload budget. It ends no frame. */
 LARDER_API void larder_gpu_finish(larder_gpu *gpu);
 
 /* Changes the budgets. 0 means what it does in the descriptor. */
@@ -170,10 +170,12 @@ LARDER_API larder_gpu_array larder_gpu_make_array(larder_gpu *gpu,
 LARDER_API void larder_gpu_retain(larder_gpu *gpu, larder_handle texture);
 LARDER_API void larder_gpu_drop(larder_gpu *gpu, larder_handle texture);
 
-/* Loads and uploads go in order of priority, highest first; the default is 0. */
+/* Loads and uploads go in order of priority, highest first; the default is 0. A texture that is
+ * only loaded ahead never evicts one of higher priority. */
 LARDER_API void larder_gpu_set_priority(larder_gpu *gpu, larder_handle texture, int32_t priority);
 
-/* LOADING until it arrives. One that has been evicted is still READY, since it returns on use. */
+/* LOADING until it arrives. One that has been evicted, or waits for room in the memory budget, is
+ * READY, since it comes on use, and stays so while it comes. */
 LARDER_API larder_state larder_gpu_state_of(larder_gpu *gpu, larder_handle texture);
 
 /* Why it is FAILED or stale, or why its latest reload failed; otherwise LARDER_OK. */

@@ -3,6 +3,7 @@
 #include "gpu/plan.h"
 #include "gpu/records.h"
 #include "gpu/residency.h"
+#include "gpu/room.h"
 #include "gpu/shape.h"
 #include "gpu/upload.h"
 #include "server/state.h"
@@ -12,7 +13,9 @@ enum { DEFAULT_UPLOAD_BUDGET = 16 << 20, DEFAULT_FRAMES_IN_FLIGHT = 3, DEFAULT_I
 void larder_gpu_set_budgets(larder_gpu *gpu, uint64_t upload, uint64_t memory)
 {
     gpu->desc.upload_budget = upload ? upload : DEFAULT_UPLOAD_BUDGET;
-    gpu->desc.memory_budget = memory ? memory : UINT64_MAX;
+    memory = memory ? memory : UINT64_MAX;
+    gpu->may_have_room |= memory > gpu->desc.memory_budget;
+    gpu->desc.memory_budget = memory;
 }
 
 larder_gpu *larder_gpu_create_sized(larder_server *server, const larder_gpu_desc *given,
@@ -28,7 +31,10 @@ larder_gpu *larder_gpu_create_sized(larder_server *server, const larder_gpu_desc
     gpu->frame = UINT64_C(1) << 32;
     list_init(&gpu->unplanned);
     list_init(&gpu->queue);
-    list_init(&gpu->resident);
+    list_init(&gpu->recent);
+    list_init(&gpu->idle);
+    list_init(&gpu->waiting);
+    list_init(&gpu->spared);
     list_init(&gpu->retired);
 
     static const uint8_t grey[4] = {128, 128, 128, 255};
@@ -68,7 +74,8 @@ static void restart_records(larder_gpu *gpu)
 {
     for (size_t i = 0; i < gpu->slots.count; i++) {
         texture_record *record = gpu->slots.items[i].record;
-        if (record && (record->shown || record->upload.target || record->fault_code)) {
+        if (record && (record->shown || record->upload.target || record->fault_code ||
+                       record->waiting_size > 0)) {
             larder_gpu_withdraw(record);
             larder_gpu_requeue(record);
         } else if (record) {
@@ -223,7 +230,7 @@ static void run_batch(larder_gpu *gpu, uint64_t budget)
     }
     larder_gpu_destroy_retired(gpu, false);
     larder_gpu_upload(gpu, budget);
-    larder_gpu_make_room(gpu, 0);
+    larder_gpu_evict_down_to(gpu, gpu->desc.memory_budget);
 
     larder_error error;
     if (!gpu->backend->functions->submit(gpu->backend, gpu->batch++, &error)) {
@@ -235,6 +242,7 @@ static void run_batch(larder_gpu *gpu, uint64_t budget)
 bool larder_gpu_update(larder_gpu *gpu)
 {
     gpu->frame++;
+    larder_gpu_note_idle(gpu);
     run_batch(gpu, gpu->desc.upload_budget);
 
     list_each (link, &gpu->unplanned) {

@@ -164,13 +164,17 @@ void larder_gpu_set_priority(larder_gpu *gpu, larder_handle texture, int32_t pri
     if (record && record->priority != priority) {
         record->priority = priority;
         gpu->is_queue_sorted = false;
+        gpu->may_have_room |= record->shown || record->waiting_size > 0;
+        if (record->waiting_size > 0 && priority > gpu->top_waiting_priority) {
+            gpu->top_waiting_priority = priority;
+        }
         larder_set_priority(gpu->server, record->recipe.asset, priority);
     }
 }
 
 larder_state larder_gpu_record_state(const texture_record *record)
 {
-    if (record->shown || record->is_evicted) {
+    if (record->shown || record->lacks_room) {
         return LARDER_READY;
     }
     larder_server *server = record->gpu->server;

@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "gpu/plan.h"
+#include "gpu/room.h"
 #include "gpu/shape.h"
 #include "server/events.h"
 
@@ -15,6 +16,7 @@ static void retire(larder_gpu *gpu, device_image **place, uint64_t last_frame)
         list_append(&gpu->retired, &image->link);
         gpu->stats.resident_bytes -= image->size;
         gpu->stats.retired_bytes += image->size;
+        gpu->may_have_room = true;
     }
 }
 
@@ -80,6 +82,7 @@ static void leave_line(texture_record *record)
     record->fault = NULL;
     record->fault_code = LARDER_OK;
     record->is_awaited = false;
+    record->waiting_size = 0;
     list_remove(&record->in_line);
 }
 
@@ -118,7 +121,7 @@ void larder_gpu_set_plan(texture_record *record, const texture_plan *plan)
 static void touch(texture_record *record)
 {
     record->touched_frame = record->gpu->frame;
-    list_append(&record->gpu->resident, &record->in_resident);
+    list_append(&record->gpu->recent, &record->in_resident);
 }
 
 void larder_gpu_note_use(texture_record *record)
@@ -131,37 +134,13 @@ void larder_gpu_note_use(texture_record *record)
 
     bool should_retry = record->fault_code == LARDER_ERROR_OUT_OF_MEMORY &&
                         is_older_than(gpu, record->failed_frame, gpu->desc.idle_frames);
-    if (record->is_evicted || should_retry) {
+    if (record->is_evicted || record->waiting_size > 0 || should_retry) {
         record->is_evicted = false;
         larder_gpu_requeue(record);
     } else if (list_is_linked(&record->in_line) && !record->is_awaited) {
         record->is_awaited = true;
         gpu->is_queue_sorted = false;
     }
-}
-
-static void evict_down_to(larder_gpu *gpu, uint64_t bytes)
-{
-    while (gpu->stats.resident_bytes > bytes && !list_is_empty(&gpu->resident)) {
-        texture_record *oldest = list_item(gpu->resident.next, texture_record, in_resident);
-        if (!is_older_than(gpu, oldest->touched_frame, gpu->desc.idle_frames)) {
-            break;
-        }
-        larder_gpu_withdraw(oldest);
-        oldest->is_evicted = true;
-        gpu->stats.eviction_count++;
-    }
-}
-
-bool larder_gpu_make_room(larder_gpu *gpu, uint64_t size)
-{
-    uint64_t budget = gpu->desc.memory_budget;
-    uint64_t evictions = gpu->stats.eviction_count;
-    evict_down_to(gpu, size < budget ? budget - size : 0);
-    if (gpu->stats.eviction_count > evictions) {
-        larder_gpu_destroy_retired(gpu, false);
-    }
-    return size <= budget && gpu->stats.resident_bytes <= budget - size;
 }
 
 static uint64_t size_of_shape(const gpu_shape *shape)
@@ -186,10 +165,7 @@ bool larder_gpu_begin_upload(texture_record *record, larder_error *error)
     uint64_t size = size_of_shape(&shape);
     if (record->shown) {
         touch(record);
-    } else if (!larder_gpu_make_room(gpu, size) &&
-               is_older_than(gpu, record->viewed_frame, gpu->desc.idle_frames)) {
-        leave_line(record);
-        record->is_evicted = true;
+    } else if (!larder_gpu_claim_room(record, size)) {
         return true;
     }
 
@@ -212,6 +188,7 @@ void larder_gpu_show_upload(texture_record *record)
     retire(record->gpu, &record->shown, record->viewed_frame);
     record->shown = record->upload.target;
     record->upload.target = NULL;
+    record->lacks_room = false;
     leave_line(record);
     touch(record);
     describe_plan(record);
@@ -234,8 +211,9 @@ void larder_gpu_fail_upload(texture_record *record, larder_error *error)
     record->fault_code = error->code;
     record->fault = larder_copy_text(gpu->allocator, error->message, strlen(error->message));
     record->failed_frame = gpu->frame;
+    record->lacks_room = false;
     larder_gpu_report(gpu, record->handle, error);
     if (error->code == LARDER_ERROR_OUT_OF_MEMORY) {
-        evict_down_to(gpu, 0);
+        larder_gpu_evict_down_to(gpu, 0);
     }
 }

@@ -1,4 +1,4 @@
-/* What each record has on the device: queueing it, showing it, evicting it, and destroying images
+/* What each record has on the device: queueing it, showing it, and destroying images
  * once nothing can use them. */
 #pragma once
 
@@ -20,16 +20,12 @@ void larder_gpu_note_use(texture_record *record);
 void larder_gpu_refresh_view(texture_record *record);
 
 /* Gives the record's upload an image to fill, evicting for it. Returns true with no image if the
- * record has to wait for its first use, there being no room. */
+ * record has to wait for room. */
 LARDER_NODISCARD bool larder_gpu_begin_upload(texture_record *record, larder_error *error);
 
 /* End an upload: by showing its image, or by keeping the fault and queueing an event. */
 void larder_gpu_show_upload(texture_record *record);
 void larder_gpu_fail_upload(texture_record *record, larder_error *error);
-
-/* Evicts idle textures, the longest unused first, until `size` more bytes fit in the budget.
- * Returns whether they do. */
-bool larder_gpu_make_room(larder_gpu *gpu, uint64_t size);
 
 /* Destroys the retired images that nothing can still use, or all of them. */
 void larder_gpu_destroy_retired(larder_gpu *gpu, bool all);

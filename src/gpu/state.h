@@ -87,15 +87,17 @@ struct texture_record {
     larder_error_code fault_code; /* why the latest upload failed */
     char *fault;
 
-    list_link in_line;     /* in the context's `unplanned` or `queue` */
-    list_link in_resident; /* if it is shown */
+    list_link in_line;     /* in the context's `unplanned`, `queue` or `waiting` */
+    list_link in_resident; /* if it is shown: in `recent`, `idle` or `spared` */
     int32_t priority;
     uint64_t turn;
-    uint64_t viewed_frame;
+    uint64_t waiting_size;  /* the bytes that it needs, while in `waiting`; otherwise 0 */
+    uint64_t viewed_frame;  /* 0 if it has never been viewed */
     uint64_t touched_frame; /* when it was last viewed or uploaded */
     uint64_t failed_frame;
     bool is_awaited; /* viewed since it joined the queue */
-    bool is_evicted;
+    bool is_evicted; /* so it stays out of line until it is viewed */
+    bool lacks_room; /* the budget put or kept it off the device, and it has not arrived since */
 
     size_t member_count;
     texture_record *members[]; /* a tile's sheet, or an array's members */
@@ -127,12 +129,22 @@ struct larder_gpu {
 
     list_link unplanned;
     list_link queue;
-    list_link resident; /* least recently touched first */
-    list_link retired;  /* of device_image */
+    list_link retired; /* of device_image */
     uint64_t last_turn;
     bool is_queue_sorted;
     ARRAY(texture_record *) sorting; /* has room for every record */
     struct texel_scratch *scratch;   /* only while there are uploads */
+
+    list_link recent; /* these two are what is shown, least recently touched first */
+    list_link idle;
+    list_link waiting;            /* loaded ahead, and found no room */
+    uint64_t least_waiting_size;  /* none of those is smaller */
+    int32_t top_waiting_priority; /* nor more urgent */
+    bool may_have_room;           /* something has changed that could let one in */
+
+    /* What one pass down the queue has learnt. Priority only falls, so both hold for the rest. */
+    list_link spared;   /* from the front of `idle`: what a texture loaded ahead may not evict */
+    uint64_t most_room; /* that such a texture can get */
 };
 
 static inline bool is_older_than(const larder_gpu *gpu, uint64_t frame, uint32_t frames)

@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "gpu/residency.h"
+#include "gpu/room.h"
 #include "gpu/shape.h"
 #include "gpu/texels.h"
 #include "pixels/mips.h"
@@ -165,14 +166,23 @@ static void send(texture_record *record, gpu_write *write)
     }
 }
 
-void larder_gpu_upload(larder_gpu *gpu, uint64_t budget)
+/* Starts a pass down the queue. Returns whether there is anything in it. */
+static bool line_up(larder_gpu *gpu)
 {
+    larder_gpu_admit_waiting(gpu);
     if (!gpu->is_queue_sorted) {
         sort_queue(gpu);
     }
+    return !list_is_empty(&gpu->queue);
+}
 
+void larder_gpu_upload(larder_gpu *gpu, uint64_t budget)
+{
+    line_up(gpu);
+
+    /* A pass may itself leave room, as when a reload is smaller than what it replaces. */
     uint64_t spent = 0;
-    while (spent < budget && !list_is_empty(&gpu->queue)) {
+    while ((!list_is_empty(&gpu->queue) || line_up(gpu)) && spent < budget) {
         texture_record *record = list_item(gpu->queue.next, texture_record, in_line);
         if (!record->upload.target) {
             larder_error error;

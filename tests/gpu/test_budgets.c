@@ -223,3 +223,21 @@ TEST(what_is_only_loaded_ahead_never_passes_the_budget)
     assert_memory_equal(image_of(fake, spare)->levels[0], pixels, SIZE);
     fake_close(fake);
 }
+
+TEST(an_evicted_texture_is_ready_all_the_way_back)
+{
+    fake_gpu *fake = fake_open((larder_gpu_desc){.memory_budget = SIZE, .idle_frames = 2});
+    larder_gpu_texture texture = fake_texture(fake, NULL, 8, 8);
+    fake_frames(fake, 9);
+    assert_false(is_shown(fake, fake_texture(fake, NULL, 8, 8)));
+    fake_frames(fake, 1);
+    assert_int_equal(larder_gpu_stats_of(fake->gpu)->eviction_count, 1);
+
+    larder_gpu_set_budgets(fake->gpu, SIZE / 4, SIZE);
+    for (int frame = 0; frame <= 4; frame++) {
+        assert_int_equal(is_shown(fake, texture), frame == 4);
+        assert_int_equal(larder_gpu_state_of(fake->gpu, texture.handle), LARDER_READY);
+        fake_frames(fake, 1);
+    }
+    fake_close(fake);
+}
