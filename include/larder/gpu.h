@@ -103,7 +103,7 @@ LARDER_API larder_gpu_cube larder_gpu_from_cubemap(larder_gpu *gpu, larder_cubem
 
 /* How to sample pixels that don't say so themselves. Wherever one is asked for, NULL is allowed. */
 typedef struct larder_gpu_sampling {
-    larder_filter filter; /* Trilinear has mips made for 8-bit pixels */
+    larder_filter filter; /* Trilinear has mips made for 8-bit pixels, in one update */
     larder_wrap wrap;
     bool srgb; /* colour, to be sampled through an sRGB format; otherwise linear data */
 } larder_gpu_sampling;
@@ -157,8 +157,8 @@ LARDER_INLINE size_t larder_gpu_slice(larder_gpu *gpu, larder_gpu_texture sheet,
 }
 
 /* Waits for the members' assets to load, and makes an array of all their layers in order, with the
- * first one's filter and wrap. They must be of one size, but may be of any formats. Null on
- * failure. */
+ * first one's filter and wrap. They must be of one size, and all premultiplied or none, but may be
+ * of any formats. Null on failure. */
 LARDER_API larder_gpu_array larder_gpu_make_array(larder_gpu *gpu,
                                                   const larder_gpu_texture *members, size_t count,
                                                   larder_error *error);

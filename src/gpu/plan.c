@@ -109,14 +109,15 @@ static const larder_texture_data *find_source(const texture_record *record, cons
     return check_source(record, source, error) ? source : NULL;
 }
 
-bool larder_gpu_measure(const texture_record *record, texture_extent *extent, larder_error *error)
+static texture_extent extent_of(const larder_texture_data *source)
+{
+    return (texture_extent){source->width, source->height, source->layer_count,
+                            source->premultiplied};
+}
+
+static bool measure_asset(const texture_record *record, texture_extent *extent, larder_error *error)
 {
     const texture_recipe *recipe = &record->recipe;
-    if (recipe->origin == ORIGIN_TILE) {
-        *extent = (texture_extent){recipe->grid.tile_width, recipe->grid.tile_height, 1};
-        return true;
-    }
-
     larder_server *server = record->gpu->server;
     if (larder_state_of(server, recipe->asset) == LARDER_LOADING) {
         larder_wait(server, recipe->asset);
@@ -133,9 +134,25 @@ bool larder_gpu_measure(const texture_record *record, texture_extent *extent, la
     larder_texture_data room;
     const larder_texture_data *source = find_source(record, data, &room, error);
     if (source) {
-        *extent = (texture_extent){source->width, source->height, source->layer_count};
+        *extent = extent_of(source);
     }
     return source != NULL;
+}
+
+bool larder_gpu_measure(const texture_record *record, texture_extent *extent, larder_error *error)
+{
+    const texture_record *whole = record;
+    while (whole->recipe.origin == ORIGIN_TILE) {
+        whole = whole->members[0];
+    }
+    if (!measure_asset(whole, extent, error)) {
+        return false;
+    }
+    if (record != whole) {
+        const larder_gpu_grid *grid = &record->recipe.grid;
+        *extent = (texture_extent){grid->tile_width, grid->tile_height, 1, extent->premultiplied};
+    }
+    return true;
 }
 
 static uint32_t tiles_along(uint32_t side, uint32_t tile, const larder_gpu_grid *grid)
@@ -167,17 +184,23 @@ static bool is_same_size(texture_extent a, texture_extent b)
     return a.width == b.width && a.height == b.height;
 }
 
-/* The first member of the size that most have. Without a majority, the first of all. */
-static size_t find_usual(const texture_extent *extents, size_t count)
+static bool is_same_alpha(texture_extent a, texture_extent b)
+{
+    return a.premultiplied == b.premultiplied;
+}
+
+/* The first member that most are like. Without a majority, the first of all. */
+static size_t find_usual(const texture_extent *extents, size_t count,
+                         bool (*is_like)(texture_extent, texture_extent))
 {
     size_t leader = 0;
     for (size_t i = 0, lead = 0; i < count; i++) {
         leader = lead == 0 ? i : leader;
-        lead = is_same_size(extents[i], extents[leader]) ? lead + 1 : lead - 1;
+        lead = is_like(extents[i], extents[leader]) ? lead + 1 : lead - 1;
     }
     size_t votes = 0;
     for (size_t i = count; i-- > 0;) {
-        if (is_same_size(extents[i], extents[leader])) {
+        if (is_like(extents[i], extents[leader])) {
             leader = i;
             votes++;
         }
@@ -185,11 +208,30 @@ static size_t find_usual(const texture_extent *extents, size_t count)
     return 2 * votes > count ? leader : 0;
 }
 
+static bool check_alpha(texture_record *const *members, const texture_extent *extents, size_t count,
+                        larder_error *error)
+{
+    static const char *const kinds[] = {"straight", "premultiplied"};
+    size_t usual = find_usual(extents, count, is_same_alpha);
+    for (size_t i = 0; i < count; i++) {
+        if (!is_same_alpha(extents[i], extents[usual])) {
+            return larder_fail(
+                error, LARDER_ERROR_INVALID,
+                "%s: member %zu of an array has %s alpha, but member %zu (%s) has %s alpha; "
+                "give [Premultiply] to all of them or to none",
+                larder_gpu_label(members[i]), i, kinds[extents[i].premultiplied], usual,
+                larder_gpu_label(members[usual]), kinds[extents[usual].premultiplied]);
+        }
+    }
+    return true;
+}
+
 bool larder_gpu_stack_members(texture_record *const *members, const texture_extent *extents,
                               size_t count, texture_extent *array, larder_error *error)
 {
-    size_t usual = find_usual(extents, count);
-    *array = (texture_extent){extents[usual].width, extents[usual].height, 0};
+    size_t usual = find_usual(extents, count, is_same_size);
+    *array = (texture_extent){extents[usual].width, extents[usual].height, 0,
+                              extents[usual].premultiplied};
     for (size_t i = 0; i < count; i++) {
         if (!is_same_size(extents[i], *array)) {
             return larder_fail(
@@ -206,7 +248,7 @@ bool larder_gpu_stack_members(texture_record *const *members, const texture_exte
                                larder_gpu_label(members[0]));
         }
     }
-    return true;
+    return check_alpha(members, extents, count, error);
 }
 
 /* ---- Each planner returns NULL with the error set, or with none while a source is to come. ----
@@ -244,7 +286,10 @@ static texture_plan *plan_cube(texture_record *record, const larder_cubemap_data
     }
 
     texture_plan *plan =
-        new_plan(record, (texture_extent){cubemap->side, cubemap->side, CUBE_FACES}, error);
+        new_plan(record,
+                 (texture_extent){
+                     .width = cubemap->side, .height = cubemap->side, .layer_count = CUBE_FACES},
+                 error);
     for (uint32_t i = 0; plan && i < CUBE_FACES; i++) {
         plan->layers[i].source = &cubemap->faces[i];
     }
@@ -271,8 +316,7 @@ static texture_plan *plan_asset(larder_processing *call, texture_record *record,
     if (!source) {
         return NULL;
     }
-    texture_plan *plan = new_plan(
-        record, (texture_extent){source->width, source->height, source->layer_count}, error);
+    texture_plan *plan = new_plan(record, extent_of(source), error);
     if (plan && source == &room) {
         plan->image = room;
         source = &plan->image;
@@ -302,8 +346,10 @@ static texture_plan *plan_tile(larder_processing *call, texture_record *record, 
         return NULL;
     }
 
-    texture_plan *plan =
-        new_plan(record, (texture_extent){grid->tile_width, grid->tile_height, 1}, error);
+    texture_plan *plan = new_plan(
+        record,
+        (texture_extent){.width = grid->tile_width, .height = grid->tile_height, .layer_count = 1},
+        error);
     if (plan) {
         plan->layers[0] = sheet->layers[0];
         plan->layers[0].x += grid->margin + index % columns * (grid->tile_width + grid->spacing);
@@ -329,7 +375,8 @@ static texture_plan *plan_array(larder_processing *call, texture_record *record,
         const texture_plan *member = larder_use(call, planner, record->members[i]->handle);
         is_ready &= member != NULL;
         if (member) {
-            extents[i] = (texture_extent){member->width, member->height, member->layer_count};
+            extents[i] = (texture_extent){member->width, member->height, member->layer_count,
+                                          member->layers[0].source->premultiplied};
         }
     }
     texture_extent whole;

@@ -137,10 +137,15 @@ static void choose_pixels(const texture_plan *plan, const gpu_limits *limits, gp
         shape->srgb = false;
     }
 
-    shape->level_count = shared_levels(plan, shape);
-    if (shape->format == LARDER_FORMAT_RGBA8) {
-        shape->level_count = (uint32_t)max_size(shape->level_count, wanted_levels(plan, shape));
+    /* Mips can be made for any layer of 8 bits, whatever format it then joins. */
+    size_t count = max_size(shared_levels(plan, shape), wanted_levels(plan, shape));
+    for (uint32_t i = 0; i < shape->layer_count; i++) {
+        plan_layer layer = larder_gpu_layer_for(plan, shape, i);
+        if (plain_format(layer.source) != LARDER_FORMAT_RGBA8) {
+            count = min_size(count, larder_gpu_own_levels(shape, &layer));
+        }
     }
+    shape->level_count = (uint32_t)count;
 }
 
 bool larder_gpu_choose_shape(const texture_plan *plan, gpu_kind kind, const gpu_limits *limits,

@@ -55,7 +55,7 @@ static larder_texture_data *make_mips(larder_gpu *gpu, const gpu_shape *shape,
         .layer_count = 1,
         .level_count = shape->level_count,
         .format = LARDER_FORMAT_RGBA8,
-        .srgb = shape->srgb,
+        .srgb = layer->source->srgb,
         .premultiplied = layer->source->premultiplied,
     };
     if (!need_scratch(gpu, error)) {

@@ -224,3 +224,66 @@ TEST(an_array_has_mips_made_for_members_that_lack_them_only_if_it_samples_them)
     assert_true(view->format == LARDER_FORMAT_RGBA8 && view->level_count == 4);
     fake_close(fake);
 }
+
+static larder_gpu_texture add_painted(fake_gpu *fake, const char *name, larder_texture_data shape)
+{
+    return add_texture(fake->server, fake->gpu, name, &paint(shape, 1)->data);
+}
+
+TEST(straight_beside_premultiplied_is_refused_naming_the_odd_member)
+{
+    fake_gpu *fake = fake_open((larder_gpu_desc){0});
+    larder_texture_data shape = {
+        .width = 4, .height = 4, .format = LARDER_FORMAT_RGBA8, .premultiplied = true};
+    larder_gpu_texture members[] = {
+        fake_texture(fake, "rock", 4, 4), add_painted(fake, "smoke", shape), {{0}}};
+    shape.width = 8;
+    larder_gpu_slice(fake->gpu, add_painted(fake, "fire", shape), &(larder_gpu_grid){4, 4, 0, 0},
+                     &members[2], 1, NULL);
+    larder_error error;
+    assert_true(larder_is_null(larder_gpu_make_array(fake->gpu, members, 3, &error).handle));
+    assert_string_equal(error.message,
+                        "rock: member 0 of an array has straight alpha, but member 1 (smoke) has "
+                        "premultiplied alpha; give [Premultiply] to all of them or to none");
+
+    larder_gpu_array array = larder_gpu_make_array(fake->gpu, members + 1, 2, NULL);
+    assert_true(fake_frames(fake, 1));
+    const larder_gpu_view *view = larder_gpu_array_view(fake->gpu, array);
+    uint32_t revision = view->revision;
+
+    fake_resave(fake, "fire", 8, 4);
+    assert_true(fake_frames(fake, 1));
+    assert_int_equal(larder_gpu_error_of(fake->gpu, array.handle, &error), LARDER_ERROR_INVALID);
+    assert_contains(error.message, "fire: member 1 of an array has straight alpha");
+    assert_true(view->premultiplied && view->revision == revision);
+    fake_close(fake);
+}
+
+TEST(colour_beside_linear_data_has_mips_made_for_each_in_its_own_space)
+{
+    /* Half of these are black and half white, which is half the light in either space. */
+    static const uint8_t checker[] = {0,   0,   0,   255, 255, 255, 255, 255,
+                                      255, 255, 255, 255, 0,   0,   0,   255};
+    fake_gpu *fake = fake_open((larder_gpu_desc){0});
+    larder_gpu_sampling colour = {.filter = LARDER_FILTER_TRILINEAR, .srgb = true};
+    larder_gpu_texture members[] = {
+        larder_gpu_from_pixels(fake->gpu, 2, 2, checker, &colour, NULL),
+        larder_gpu_from_pixels(fake->gpu, 2, 2, checker, NULL, NULL),
+        add_painted(
+            fake, NULL,
+            (larder_texture_data){.width = 2, .height = 2, .format = LARDER_FORMAT_RGBA16F})};
+    larder_gpu_array bytes = larder_gpu_make_array(fake->gpu, members, 2, NULL);
+    larder_gpu_array deep = larder_gpu_make_array(fake->gpu, members, 3, NULL);
+    assert_true(fake_frames(fake, 1));
+
+    const larder_gpu_view *view = larder_gpu_array_view(fake->gpu, bytes);
+    assert_true(view->format == LARDER_FORMAT_RGBA16F && view->level_count == 2);
+    uint16_t halves[2][4];
+    memcpy(halves, fake_image_of(view)->levels[1], sizeof halves);
+    for (size_t layer = 0; layer < 2; layer++) {
+        /* 0x3800 is 0.5. The range is one step of 8 bits to either side. */
+        assert_in_range(halves[layer][0], 0x3800 - 24, 0x3800 + 12);
+    }
+    assert_int_equal(larder_gpu_array_view(fake->gpu, deep)->level_count, 1);
+    fake_close(fake);
+}
