@@ -168,7 +168,8 @@ typedef struct dds_header {
 
 static_assert(sizeof(dds_header) == 124, "the size that the format gives it");
 
-/* More programs read the legacy header, so DX10 is only for arrays and for formats with no code. */
+/* More programs read the legacy header, so DX10 is only for arrays, premultiplied alpha and formats
+ * with no code. */
 static const struct dds_format {
     char four_cc[5];
     uint8_t dxgi;
@@ -204,7 +205,8 @@ static dds_header dds_header_for(const larder_texture_data *texture, uint32_t le
                  is_cube ? DDS_CAPS_WHOLE_CUBE : 0},
     };
     bool is_array = texture->layer_count > (is_cube ? CUBE_FACES : 1);
-    memcpy(header.four_cc, is_array ? "DX10" : dds_formats[texture->format].four_cc,
+    memcpy(header.four_cc,
+           is_array || texture->premultiplied ? "DX10" : dds_formats[texture->format].four_cc,
            sizeof header.four_cc);
 
     if (!header.four_cc[0]) {
