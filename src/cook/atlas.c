@@ -34,7 +34,6 @@ typedef struct atlas_cook {
     packed_box *cells;
     uint32_t *cell_images; /* the place in `images` of each cell's */
     size_t cell_count;
-    bool is_opaque;
 
     larder_texture_data *plain_pages; /* RGBA8 */
     size_t page_count;
@@ -86,7 +85,6 @@ static bool pack_cells(atlas_cook *cook, packed_pages *pages, larder_error *erro
         return false;
     }
 
-    cook->is_opaque = true;
     for (uint32_t i = 0; i < job->inputs->count; i++) {
         const atlas_image *image = &cook->images[i];
         if (image->pixels) {
@@ -94,7 +92,6 @@ static bool pack_cells(atlas_cook *cook, packed_pages *pages, larder_error *erro
             cook->cells[cook->cell_count++] =
                 (packed_box){.width = cell_side(grid, image->sprite.width),
                              .height = cell_side(grid, image->sprite.height)};
-            cook->is_opaque &= image->is_opaque;
         }
     }
     if (!larder_pack_boxes(job->arena->backing, job->pool, grid->page_side + grid->overhang,
@@ -110,13 +107,6 @@ static bool pack_cells(atlas_cook *cook, packed_pages *pages, larder_error *erro
         sprite->y = sprite_start(grid, cell->y, cell->height, sprite->height);
     }
     return true;
-}
-
-/* BC1 holds no alpha, so it serves only if every sprite is opaque. */
-static larder_format page_format(const atlas_cook *cook)
-{
-    larder_format asked = (larder_format)cook->job->options.compress;
-    return asked == LARDER_FORMAT_BC1 && !cook->is_opaque ? LARDER_FORMAT_BC3 : asked;
 }
 
 static bool make_blank_pages(atlas_cook *cook, packed_pages packed, larder_error *error)
@@ -140,9 +130,6 @@ static bool make_blank_pages(atlas_cook *cook, packed_pages packed, larder_error
     uint8_t *pixels = cook->plain_pages ? allocate(cook, (size_t)area, 4, error) : NULL;
     if (!pixels) {
         return false;
-    }
-    for (size_t i = 0; page_format(cook) == LARDER_FORMAT_BC1 && i < area; i++) {
-        pixels[i * 4 + 3] = UINT8_MAX;
     }
 
     for (size_t i = 0; i < packed.count; i++) {
@@ -231,8 +218,7 @@ static bool list_sprites(atlas_cook *cook, larder_atlas_data *atlas, larder_erro
 
 static bool write_blob(atlas_cook *cook, byte_span *blob, larder_error *error)
 {
-    cook_job job = *cook->job;
-    job.options.compress = page_format(cook);
+    const cook_job *job = cook->job;
     texels_recipe *recipes = allocate(cook, cook->page_count, sizeof *recipes, error);
     larder_texture_data *pages = allocate(cook, cook->page_count, sizeof *pages, error);
     larder_atlas_data atlas = {.pages = pages, .page_count = cook->page_count};
@@ -244,7 +230,7 @@ static bool write_blob(atlas_cook *cook, byte_span *blob, larder_error *error)
     uint64_t start = larder_atlas_tables_size(&atlas);
     uint64_t size = start;
     for (size_t i = 0; i < cook->page_count; i++) {
-        if (!larder_texture_recipe(&job, &cook->plain_pages[i], true, &recipes[i], error)) {
+        if (!larder_texture_recipe(job, &cook->plain_pages[i], true, &recipes[i], error)) {
             return false;
         }
         pages[i] = recipes[i].target.texture;
@@ -252,16 +238,16 @@ static bool write_blob(atlas_cook *cook, byte_span *blob, larder_error *error)
     }
     uint8_t *bytes;
     if (!larder_atlas_check_size(size, error) ||
-        !larder_allocate_blob(&job, size, blob, &bytes, error)) {
+        !larder_allocate_blob(job, size, blob, &bytes, error)) {
         return false;
     }
-    if (job.check_only) {
+    if (job->check_only) {
         return true;
     }
 
     larder_atlas_write_tables(&atlas, bytes);
     for (size_t i = 0; i < cook->page_count; i++) {
-        if (!larder_follow_recipe(&job, &recipes[i], bytes + start, error)) {
+        if (!larder_follow_recipe(job, &recipes[i], bytes + start, error)) {
             return false;
         }
         start += larder_texels_size(&pages[i]);

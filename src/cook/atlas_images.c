@@ -113,7 +113,6 @@ static bool cut_out(const image_reading *reading, const uint8_t *pixels, atlas_i
         memcpy(image->pixels + y * row_size, pixels + start * 4, row_size);
     }
 
-    image->is_opaque = larder_are_opaque(image->pixels, size / 4);
     image->content =
         larder_digest_add(larder_digest(image->pixels, size), &sprite->width, sizeof sprite->width);
     return true;

@@ -9,7 +9,6 @@
 typedef struct atlas_image {
     larder_sprite sprite; /* with no page or position yet */
     digest content;
-    bool is_opaque;
 
     /* The first image with the same trimmed pixels, which may be this one. Only that has `pixels`,
      * as straight RGBA8, and an image that is all clear has none. */

@@ -14,6 +14,7 @@ typedef struct cook_options {
     uint32_t wrap;   /* larder_wrap */
     uint32_t lossless;
     uint32_t raw;
+    uint32_t srgb; /* the pixels are colour, whatever the file says */
     uint32_t mips;
     uint32_t cutout; /* the least alpha, from 1 to 255, that passes the test; 0 for no cutout */
 

@@ -63,6 +63,11 @@ static bool cook_panorama(const cook_job *job, memory_arena *scratch, larder_tex
                           byte_span *blob, larder_error *error)
 {
     const cook_options *options = &job->options;
+    if (!larder_check_options_fit(options, panorama.format, error)) {
+        return fail_in_input(job, 0, error);
+    }
+
+    panorama.srgb |= options->srgb != 0;
     bool is_data = options->raw || options->normal || options->compress == LARDER_FORMAT_BC4 ||
                    options->compress == LARDER_FORMAT_BC5;
     bool is_colour = !is_data && (panorama.srgb || is_float_format(panorama.format));

@@ -11,6 +11,8 @@
  * bound on the encoders' error, which in BC3 reaches 24 on noise. */
 enum { CUTOUT_MARGIN = 32 };
 
+enum { HALF_ALPHA = 128 };
+
 typedef struct layer_cook {
     const cook_job *job;
     const texels_recipe *recipe;
@@ -102,15 +104,30 @@ static bool convert(layer_cook *cook, uint32_t level, resample_options options, 
     return true;
 }
 
-/* Channels that the blocks lack are left as a GPU would sample them, so one shader serves both. */
-static void store_exact(larder_format format, pixel_plane plane, uint8_t *exact)
+/* The least alpha that BC1's one bit shows. */
+static uint32_t least_alpha(const cook_options *options)
 {
+    return options->cutout ? options->cutout : HALF_ALPHA;
+}
+
+/* What the blocks lack is left as a GPU would sample it, so one shader serves both. */
+static void store_exact(const layer_cook *cook, pixel_plane plane, uint8_t *exact)
+{
+    larder_format format = cook->recipe->target.texture.format;
     size_t size = (size_t)plane.width * plane.height * 4;
     memcpy(exact, plane.bytes, size);
     size_t held = format == LARDER_FORMAT_BC4 ? 1 : format == LARDER_FORMAT_BC5 ? 2 : 4;
     for (size_t i = 0; held < 4 && i < size; i += 4) {
         memset(exact + i + held, 0, 3 - held);
         exact[i + 3] = UINT8_MAX;
+    }
+    uint32_t least = least_alpha(&cook->job->options);
+    for (size_t i = 0; format == LARDER_FORMAT_BC1 && i < size; i += 4) {
+        if (exact[i + 3] < least) {
+            memset(exact + i, 0, 4);
+        } else {
+            exact[i + 3] = UINT8_MAX;
+        }
     }
 }
 
@@ -126,12 +143,17 @@ static void store_level(const layer_cook *cook, uint32_t level, pixel_plane plan
         return;
     }
 
-    bool alpha_hides = target->srgb && !target->premultiplied;
-    (alpha_hides ? larder_compress_blocks : larder_compress_data_blocks)(
-        target->format, plane.bytes, plane.width, plane.height, cook->job->simd, cook->job->pool,
-        out);
+    const cook_job *job = cook->job;
+    if (target->format == LARDER_FORMAT_BC1) {
+        larder_compress_bc1_cutout(plane.bytes, plane.width, plane.height,
+                                   least_alpha(&job->options), job->simd, job->pool, out);
+    } else {
+        bool alpha_hides = target->srgb && !target->premultiplied;
+        (alpha_hides ? larder_compress_blocks : larder_compress_data_blocks)(
+            target->format, plane.bytes, plane.width, plane.height, job->simd, job->pool, out);
+    }
     if (target->exact) {
-        store_exact(target->format, plane, layer_bytes(target->exact, level, cook->layer));
+        store_exact(cook, plane, layer_bytes(target->exact, level, cook->layer));
     }
 }
 
@@ -313,7 +335,9 @@ bool larder_cook_image(const cook_job *job, byte_span *blob, larder_error *error
     memory_arena scratch;
     larder_arena_init(&scratch, job->arena->backing);
     source_image image;
-    bool ok = larder_import_image(&scratch, job->source, job->extension, job->simd, &image, error);
+    bool ok =
+        larder_import_image(&scratch, job->source, job->extension, job->simd, &image, error) &&
+        larder_check_options_fit(&job->options, image.texels.format, error);
     if (ok) {
         texels_recipe recipe;
         larder_image_recipe(&job->options, &image.texels, &recipe);

@@ -40,13 +40,37 @@ static bool is_resized(const texels_recipe *recipe)
            recipe->source.height != recipe->target.texture.height;
 }
 
+static bool is_signed(larder_format format)
+{
+    return format == LARDER_FORMAT_BC4_SIGNED || format == LARDER_FORMAT_BC5_SIGNED;
+}
+
+bool larder_check_options_fit(const cook_options *options, larder_format source,
+                              larder_error *error)
+{
+    if (options->compress && !options->normal && is_float_format(source)) {
+        return larder_fail(
+            error, LARDER_ERROR_UNSUPPORTED,
+            "the pixels are HDR, which no format of 'Compress' holds; delete that attribute, "
+            "or leave the file out with Except and declare it on its own");
+    }
+    bool is_data = source == LARDER_FORMAT_BC4 || source == LARDER_FORMAT_BC5 || is_signed(source);
+    if (options->srgb && (is_data || is_float_format(source))) {
+        return larder_fail(error, LARDER_ERROR_UNSUPPORTED,
+                           "the pixels are %s, which is always linear; delete 'Srgb', "
+                           "or leave the file out with Except and declare it on its own",
+                           larder_format_info(source)->name);
+    }
+    return true;
+}
+
 void larder_image_recipe(const cook_options *options, const larder_texture_data *source,
                          texels_recipe *out)
 {
     larder_texture_data first = *source;
     first.layer_count = 1;
     first.level_count = 1;
-    first.srgb &= !options->raw;
+    first.srgb = (first.srgb || options->srgb) && !options->raw;
     begin(options, &first, out);
 
     bool is_deep = first.format == LARDER_FORMAT_RGBA16 || is_float_format(first.format);
@@ -70,7 +94,7 @@ static void drop_large_levels(larder_texture_data *texture, uint32_t max_size)
     }
 }
 
-/* BC1 as Larder writes it has no alpha, so any transparency turns it into BC3. */
+/* BC1 has one bit of alpha, so where nobody asked for it any transparency turns it into BC3. */
 static bool make_room_for_alpha(const cook_job *job, const larder_texture_data *source,
                                 larder_format *format, larder_error *error)
 {
@@ -105,18 +129,11 @@ static bool suits_blocks(uint32_t side)
     return side >= SMALLEST_COMPRESSED_SIDE && (side & (side - 1)) == 0;
 }
 
-static bool is_signed(larder_format format)
+/* The blocks that the options ask for, or NONE. */
+static larder_format asked_format(const cook_options *options)
 {
-    return format == LARDER_FORMAT_BC4_SIGNED || format == LARDER_FORMAT_BC5_SIGNED;
-}
-
-/* The blocks that the options ask for, or NONE. None of them holds the range of floats. */
-static larder_format asked_format(const cook_options *options, larder_format source)
-{
-    if (options->normal && !options->lossless) {
-        return LARDER_FORMAT_BC5;
-    }
-    return is_float_format(source) ? LARDER_FORMAT_NONE : (larder_format)options->compress;
+    return options->normal && !options->lossless ? LARDER_FORMAT_BC5
+                                                 : (larder_format)options->compress;
 }
 
 /* The format for a source's blocks when they have to be made again. */
@@ -154,11 +171,14 @@ static larder_format unasked_format(const cook_options *options, const texels_re
 static void choose_colour(const cook_options *options, texels_recipe *recipe)
 {
     larder_texture_data *source = &recipe->source;
-    larder_format asked = asked_format(options, source->format);
+    larder_format asked = asked_format(options);
     bool is_data =
         options->raw || options->normal || asked == LARDER_FORMAT_BC4 || asked == LARDER_FORMAT_BC5;
-    source->srgb &= !is_data && !is_float_format(source->format);
-    recipe->premultiplies = options->premultiply && !source->premultiplied;
+    source->srgb = (source->srgb || options->srgb) && !is_data && !is_float_format(source->format);
+
+    /* In BC1 a texel is opaque or a clear black, which is premultiplied as it stands. */
+    recipe->premultiplies =
+        options->premultiply && !source->premultiplied && asked != LARDER_FORMAT_BC1;
     recipe->by_alpha = !is_data && !source->premultiplied &&
                        (source->srgb || recipe->premultiplies || is_float_format(source->format));
 
@@ -173,6 +193,10 @@ bool larder_texture_recipe(const cook_job *job, const larder_texture_data *sourc
                            texels_recipe *out, larder_error *error)
 {
     const cook_options *options = &job->options;
+    if (!larder_check_options_fit(options, source->format, error)) {
+        return false;
+    }
+
     larder_texture_data fitting = *source;
     drop_large_levels(&fitting, options->max_size);
     begin(options, &fitting, out);
@@ -181,17 +205,18 @@ bool larder_texture_recipe(const cook_job *job, const larder_texture_data *sourc
     source = &out->source;
     larder_texture_data *target = &out->target.texture;
     uint32_t full_count = larder_full_level_count(target->width, target->height);
-    bool wants_mips = options->mips || target->filter == LARDER_FILTER_TRILINEAR;
+    bool wants_mips = options->mips || options->cutout || target->filter == LARDER_FILTER_TRILINEAR;
     bool keeps_pixels = !is_resized(out) && !out->premultiplies;
     bool is_changed = !keeps_pixels || (wants_mips && source->level_count == 1 && full_count > 1);
 
-    target->format = asked_format(options, source->format);
+    target->format = asked_format(options);
     if (target->format == LARDER_FORMAT_NONE) {
         target->format = unasked_format(options, out, is_prepared, is_changed);
-    }
-    if (target->format == LARDER_FORMAT_BC1 && (is_changed || source->format != target->format) &&
-        !make_room_for_alpha(job, source, &target->format, error)) {
-        return false;
+        if (target->format == LARDER_FORMAT_BC1 &&
+            (is_changed || source->format != target->format) &&
+            !make_room_for_alpha(job, source, &target->format, error)) {
+            return false;
+        }
     }
 
     bool is_blocks = is_block_format(target->format);

@@ -17,6 +17,10 @@ typedef struct texels_recipe {
     bool keeps_sign; /* signed blocks become floats from -1 to 1 */
 } texels_recipe;
 
+/* Fails if an option asks for what pixels of that format cannot become. */
+LARDER_NODISCARD bool larder_check_options_fit(const cook_options *options, larder_format source,
+                                               larder_error *error);
+
 void larder_image_recipe(const cook_options *options, const larder_texture_data *source,
                          texels_recipe *out);
 

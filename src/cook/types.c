@@ -40,7 +40,7 @@ static bool cook_text(const cook_job *job, byte_span *blob, larder_error *error)
 }
 
 /* Raise it when an image importer, the recipe, the mips or an encoder gives other bytes. */
-enum { PIXELS_VERSION = 1 };
+enum { PIXELS_VERSION = 2 };
 
 static const asset_type types[] = {
     {.name = "Text", .cook_version = 1, .cook = cook_text},

@@ -40,6 +40,7 @@ typedef struct compression {
     size_t width;
     size_t height;
     bool alpha_hides;
+    uint32_t least_alpha; /* that BC1 shows; 0 for opaque blocks */
     queue_encoder *encode_queue;
     size_t turn_height; /* pixels */
     uint8_t *blocks;
@@ -106,7 +107,20 @@ static void spread_visible_colour(uint32_t *texels)
     }
 }
 
-static void compress_part(const compression *job, const block_part *part, size_t top, size_t bottom)
+/* Sets each alpha below `least_alpha` to 0, and says whether there was one. */
+static bool clear_faint_texels(uint32_t *texels, uint32_t least_alpha)
+{
+    bool any = false;
+    for (int i = 0; i < BLOCK_TEXELS; i++) {
+        bool is_faint = texels[i] >> 24 < least_alpha;
+        texels[i] &= is_faint ? 0x00FFFFFF : 0xFFFFFFFF;
+        any |= is_faint;
+    }
+    return any;
+}
+
+/* Says whether any of these rows' blocks is still to be given clear texels. */
+static bool compress_part(const compression *job, const block_part *part, size_t top, size_t bottom)
 {
     size_t block_size = larder_format_info(job->format)->block_size;
     size_t first = (size_t)larder_format_size(job->format, (uint32_t)job->width, (uint32_t)top);
@@ -118,6 +132,7 @@ static void compress_part(const compression *job, const block_part *part, size_t
     uint32_t held_bits = part_kinds[part->kind].texel_mask << shift;
     uint32_t hiding_bits = part->under_alpha && job->alpha_hides ? 0xFF000000 : 0;
     size_t position = first + part->offset;
+    bool has_holes = false;
     for (size_t y = top; y < bottom; y += BLOCK_SIDE) {
         const uint8_t *rows[BLOCK_SIDE];
         find_rows(job, y, rows);
@@ -125,7 +140,11 @@ static void compress_part(const compression *job, const block_part *part, size_t
             uint32_t *texels = queue.texels[queue.count];
             read_block(rows, x, job->width, texels);
             uint32_t varying = varying_bits(texels);
-            if (varying & hiding_bits) {
+            bool may_be_faint = varying >> 24 || texels[0] >> 24 < job->least_alpha;
+            bool is_holed =
+                job->least_alpha && may_be_faint && clear_faint_texels(texels, job->least_alpha);
+            has_holes |= is_holed;
+            if (is_holed || varying & hiding_bits) {
                 spread_visible_colour(texels);
                 varying = varying_bits(texels);
             }
@@ -142,20 +161,41 @@ static void compress_part(const compression *job, const block_part *part, size_t
         }
     }
     job->encode_queue(part->kind, &queue);
+    return has_holes;
+}
+
+static void punch_holes(const compression *job, size_t top, size_t bottom)
+{
+    size_t block_size = larder_format_info(job->format)->block_size;
+    uint8_t *block =
+        job->blocks + larder_format_size(job->format, (uint32_t)job->width, (uint32_t)top);
+    for (size_t y = top; y < bottom; y += BLOCK_SIDE) {
+        const uint8_t *rows[BLOCK_SIDE];
+        find_rows(job, y, rows);
+        for (size_t x = 0; x < job->width; x += BLOCK_SIDE, block += block_size) {
+            uint32_t texels[BLOCK_TEXELS];
+            read_block(rows, x, job->width, texels);
+            if (clear_faint_texels(texels, job->least_alpha)) {
+                larder_bc1_punch(texels, block);
+            }
+        }
+    }
 }
 
 static void compress_rows(void *user, size_t turn)
 {
     const compression *job = user;
     size_t top = turn * job->turn_height;
+    size_t bottom = min_size(top + job->turn_height, job->height);
     for (size_t i = 0; i < 2 && format_parts[job->format][i].kind != PART_NONE; i++) {
-        compress_part(job, &format_parts[job->format][i], top,
-                      min_size(top + job->turn_height, job->height));
+        if (compress_part(job, &format_parts[job->format][i], top, bottom)) {
+            punch_holes(job, top, bottom);
+        }
     }
 }
 
-static void compress(larder_format format, const uint8_t *pixels, uint32_t width, uint32_t height,
-                     bool alpha_hides, simd_level simd, thread_pool *pool, uint8_t *blocks)
+/* The job's image and its use of alpha are filled in. */
+static void compress(compression job, simd_level simd, thread_pool *pool, uint8_t *blocks)
 {
     static queue_encoder *const encoders[SIMD_AVX2 + 1] = {
         [SIMD_SCALAR] = larder_encode_queue_scalar,
@@ -164,24 +204,33 @@ static void compress(larder_format format, const uint8_t *pixels, uint32_t width
         [SIMD_AVX2] = larder_encode_queue_avx2,
 #endif
     };
-    assert(format < COUNT_OF(format_parts) && format_parts[format][0].kind != PART_NONE);
+    assert(job.format < COUNT_OF(format_parts) && format_parts[job.format][0].kind != PART_NONE);
 
-    size_t turn_height = BLOCK_SIDE * max_size(1, BLOCKS_PER_TURN / (width / BLOCK_SIDE + 1));
-    compression job = {format,      pixels,         width,       height,
-                       alpha_hides, encoders[simd], turn_height, NULL};
+    job.encode_queue = encoders[simd];
+    job.turn_height = BLOCK_SIDE * max_size(1, BLOCKS_PER_TURN / (job.width / BLOCK_SIDE + 1));
     job.blocks = blocks;
-    larder_parallel_for(pool, (height + turn_height - 1) / turn_height, compress_rows, &job);
+    larder_parallel_for(pool, (job.height + job.turn_height - 1) / job.turn_height, compress_rows,
+                        &job);
 }
 
 void larder_compress_blocks(larder_format format, const uint8_t *pixels, uint32_t width,
                             uint32_t height, simd_level simd, thread_pool *pool, uint8_t *blocks)
 {
-    compress(format, pixels, width, height, true, simd, pool, blocks);
+    compress((compression){format, pixels, width, height, .alpha_hides = true}, simd, pool, blocks);
 }
 
 void larder_compress_data_blocks(larder_format format, const uint8_t *pixels, uint32_t width,
                                  uint32_t height, simd_level simd, thread_pool *pool,
                                  uint8_t *blocks)
 {
-    compress(format, pixels, width, height, false, simd, pool, blocks);
+    compress((compression){format, pixels, width, height, .alpha_hides = false}, simd, pool,
+             blocks);
+}
+
+void larder_compress_bc1_cutout(const uint8_t *pixels, uint32_t width, uint32_t height,
+                                uint32_t least_alpha, simd_level simd, thread_pool *pool,
+                                uint8_t *blocks)
+{
+    compress((compression){LARDER_FORMAT_BC1, pixels, width, height, .least_alpha = least_alpha},
+             simd, pool, blocks);
 }

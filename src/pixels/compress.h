@@ -19,3 +19,9 @@ void larder_compress_blocks(larder_format format, const uint8_t *pixels, uint32_
 void larder_compress_data_blocks(larder_format format, const uint8_t *pixels, uint32_t width,
                                  uint32_t height, simd_level simd, thread_pool *pool,
                                  uint8_t *blocks);
+
+/* BC1 with one bit of alpha: a texel whose alpha is below `least_alpha` becomes a clear black, and
+ * the rest opaque. A block with no such texel is the one that larder_compress_blocks gives. */
+void larder_compress_bc1_cutout(const uint8_t *pixels, uint32_t width, uint32_t height,
+                                uint32_t least_alpha, simd_level simd, thread_pool *pool,
+                                uint8_t *blocks);

@@ -215,3 +215,35 @@ TEST(inspect_gives_an_images_size_and_means)
     assert_string_equal(json_at(json, "mean"), "[127.5, 15.0, 255.0, 127.5]");
     assert_contains(larder_ok("inspect", "./-a.png").out, "2 by 1");
 }
+
+TEST(compress_or_srgb_on_hdr_is_an_error_whose_remedy_works)
+{
+    write_text("sky.hdr", "#?RADIANCE\n\n-Y 1 +X 2\n\x80\x80\x80\x80\x80\x80\x80\x80");
+    write_solid_png("wall.png", 4, 4, 0xFF0000FF);
+    static const char *const assets[] = {"Texture a = \"sky.hdr\"", "Cubemap a = \"sky.hdr\"",
+                                         "Folder a = \".\""};
+    for (size_t i = 0; i < 2 * COUNT_OF(assets); i++) {
+        write_text("game.larder",
+                   text_of("[%s] asset %s;", i % 2 ? "Srgb" : "Compress(BC7)", assets[i / 2]));
+        run_result result = larder("check");
+        assert_int_equal(result.status, 1);
+        assert_contains(result.err, "sky.hdr: the pixels are ");
+        assert_contains(result.err, "Except");
+    }
+    write_text("game.larder", "[Compress(BC7), Except(\"*.hdr\")] asset Folder a = \".\";\n"
+                              "asset Texture sky = \"sky.hdr\";");
+    larder_ok("build", "-o", "game.pack");
+}
+
+TEST(an_extracted_dds_is_not_premultiplied_a_second_time)
+{
+    write_solid_png("p/white.png", 4, 4, 0xFFFFFF80);
+    static const char *const sources[] = {"white.png", "out.dds"};
+    for (size_t i = 0; i < COUNT_OF(sources); i++) {
+        write_text("p/game.larder", text_of("[Premultiply] asset Texture a = \"%s\";", sources[i]));
+        larder_ok("build", "p", "-o", "game.pack");
+        larder_ok("extract", "game.pack", "a", "p/out.dds");
+        larder_ok("extract", "game.pack", "a", "out.rgba");
+        assert_memory_equal(read_file("out.rgba").bytes, ((uint8_t[]){188, 188, 188, 128}), 4);
+    }
+}

@@ -273,14 +273,18 @@ TEST(no_block_and_no_texel_of_the_first_two_mips_holds_two_sprites)
     }
 }
 
-TEST(one_sprite_with_alpha_turns_every_bc1_page_into_bc3)
+TEST(pages_take_bc1s_one_bit_of_alpha_and_premultiplying)
 {
     image_set *set = new_set();
     add_sprite(set, 16, 16, 0, 1, true);
-    add_image(set, 1, 1, (const uint8_t[]){255, 255, 255, 128});
+    add_image(set, 2, 1, (const uint8_t[]){255, 255, 255, 128, 255, 255, 255, 127});
     const larder_atlas_data *atlas = atlas_of(set, .compress = LARDER_FORMAT_BC1, .page_size = 16);
-    assert_true(atlas->pages[0].format == LARDER_FORMAT_BC3 &&
-                atlas->pages[1].format == LARDER_FORMAT_BC3);
+    assert_int_equal(atlas->pages[1].format, LARDER_FORMAT_BC1);
+    uint32_t texels[16 * 16];
+    assert_true(larder_texture_decode(&atlas->pages[1], 0, 0, (uint8_t *)texels, NULL));
+    const uint32_t *sprite =
+        texels + (size_t)atlas->sprites[1].y * atlas->pages[1].width + atlas->sprites[1].x;
+    assert_true(sprite[0] == 0xFFFFFFFF && sprite[1] == 0);
 
     atlas = atlas_of(set, .premultiply = 1, .page_size = 16);
     assert_true(atlas->pages[1].premultiplied);

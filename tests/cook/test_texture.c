@@ -115,7 +115,7 @@ TEST(size_alpha_and_attributes_choose_the_format_and_mips)
         {128, 128, 255, LARDER_FORMAT_BC1, 8, {.filter = LARDER_FILTER_POINT}},
         {256, 64, 255, LARDER_FORMAT_RGBA8, 1, {.wrap = LARDER_WRAP_MIRROR}},
         {64, 256, 255, LARDER_FORMAT_RGBA8, 1, {0}},
-        {192, 128, 255, LARDER_FORMAT_RGBA8, 1, {.cutout = 128}},
+        {192, 128, 255, LARDER_FORMAT_RGBA8, 8, {.cutout = 128}},
         {128, 128, 255, LARDER_FORMAT_RGBA8, 1, {.lossless = 1}},
         {128, 128, 255, LARDER_FORMAT_RGBA8, 1, {.raw = 1}},
         {128, 128, 255, LARDER_FORMAT_RGBA8, 8, {.lossless = 1, .mips = 1}},

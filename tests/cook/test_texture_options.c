@@ -146,20 +146,80 @@ TEST(t4_blocks_of_any_size_have_exact_mip_sizes_and_the_right_picture)
     }
 }
 
-TEST(bc1_becomes_bc3_rather_than_lose_alpha)
+TEST(bc1_that_is_asked_for_has_one_bit_of_alpha)
 {
-    uint8_t *pixels = filled(25, PIXEL(9, 9, 9, 255));
-    assert_int_equal(cooked(rgba(5, 5, pixels), .compress = LARDER_FORMAT_BC1)->format,
-                     LARDER_FORMAT_BC1);
-    pixels[99] = 0;
-    const larder_texture_data *texture = cooked(rgba(5, 5, pixels), .compress = LARDER_FORMAT_BC1);
-    assert_int_equal(texture->format, LARDER_FORMAT_BC3);
-    assert_int_equal(decoded(texture, 0, 0)[99], 0);
+    /* Each block has two visible colours, or one, over hidden noise. */
+    enum { WIDTH = 70, HEIGHT = 250 };
+    uint8_t *pixels = random_bytes(3, WIDTH * HEIGHT * 4);
+    for (uint32_t cutout = 0; cutout <= 200; cutout += 200) {
+        uint32_t least = cutout ? cutout : 128;
+        for (size_t at = 0; at < WIDTH * HEIGHT; at++) {
+            uint8_t *pixel = pixels + at * 4;
+            size_t y = at / WIDTH;
+            uint8_t shade = (uint8_t)(y < 128 && at % 2 ? 250 : y / 4 * 4 + at % WIDTH / 4 % 4);
+            memset(pixel, pixel[3] >= least ? shade : pixel[0] ^ 0x80, 3);
+        }
+        for (uint32_t premultiply = 0; premultiply < 2; premultiply++) {
+            const larder_texture_data *texture =
+                cooked(rgba(WIDTH, HEIGHT, pixels), .compress = LARDER_FORMAT_BC1, .cutout = cutout,
+                       .premultiply = premultiply, .exact = 1);
+            assert_int_equal(texture->format, LARDER_FORMAT_BC1);
+            assert_int_equal(texture->premultiplied, premultiply);
+            const uint8_t *shown = decoded(texture, 0, 0);
+            for (size_t i = 0; i < WIDTH * HEIGHT * 4; i += 4) {
+                uint8_t mask = pixels[i + 3] >= least ? 255 : 0;
+                uint8_t wanted[4] = {pixels[i] & mask, pixels[i] & mask, pixels[i] & mask, mask};
+                assert_near(shown + i, wanted, mask ? 8 : 0);
+                assert_near((const uint8_t *)texture->exact->levels[0].bytes + i, wanted, 0);
+            }
+        }
+    }
+}
 
+TEST(only_bc1_blocks_with_a_clear_texel_lose_a_colour)
+{
+    uint8_t *pixels = random_bytes(4, 8 * 4 * 4);
+    for (size_t i = 3; i < 8 * 4 * 4; i += 4) {
+        pixels[i] = 255;
+    }
+    const uint8_t *opaque =
+        cooked(rgba(8, 4, pixels), .compress = LARDER_FORMAT_BC1)->levels[0].bytes;
+    pixels[3] = 128;
+    pixels[4 * 4 + 3] = 127;
+    const uint8_t *holed =
+        cooked(rgba(8, 4, pixels), .compress = LARDER_FORMAT_BC1)->levels[0].bytes;
+    assert_memory_equal(holed, opaque, 8);
+    assert_memory_not_equal(holed + 8, opaque + 8, 8);
+}
+
+TEST(srgb_marks_a_linear_file_as_colour)
+{
+    larder_texture_data source = rgba(2, 1, PIXEL(0, 0, 0, 255, 255, 255, 255, 255));
+    source.srgb = false;
+    for (uint32_t srgb = 0; srgb < 2; srgb++) {
+        const larder_texture_data *texture = prepared(source, .srgb = srgb, .mips = 1);
+        assert_int_equal(texture->srgb, srgb);
+        assert_int_equal(decoded(texture, 1, 0)[0], srgb ? 188 : 128);
+    }
+
+    source = noise_of(LARDER_FORMAT_BC7, 8, 1, 1);
+    source.srgb = false;
+    assert_true(prepared(source, .srgb = 1)->srgb);
+    assert_same_level(prepared(source, .srgb = 1)->levels[0], source.levels[0]);
+
+    source = noise_of(LARDER_FORMAT_BC5, 8, 1, 1);
+    cook_job job = {.arena = test_arena(), .options = {.srgb = 1}};
+    larder_error error;
+    assert_false(larder_cook_texels(&job, &source, true, &(byte_span){0}, &error));
+    assert_contains(error.message, "BC5, which is always linear");
+}
+
+TEST(a_files_bc1_with_clear_texels_is_remade_as_bc3)
+{
     /* With equal endpoints, index 3 is clear. */
     larder_texture_data holes =
         source_of(LARDER_FORMAT_BC1, 4, 4, PIXEL(0, 0, 0, 0, 255, 255, 0, 0));
-    texture = prepared(holes, .mips = 1);
+    const larder_texture_data *texture = prepared(holes, .mips = 1);
     assert_int_equal(texture->format, LARDER_FORMAT_BC3);
     assert_int_equal(decoded(texture, 2, 0)[3], 128);
 }
@@ -259,7 +319,11 @@ TEST(every_format_cooks_under_every_option_to_the_same_bytes_on_any_thread_count
             larder_texture_data source = noise_of(format, 13, 1 + i % 2, 2);
             cook_job job = {.arena = test_arena(), .pool = pool, .options = sets[i / 2]};
             byte_span shared;
-            assert_true(larder_cook_texels(&job, &source, true, &shared, NULL));
+            bool ok = larder_cook_texels(&job, &source, true, &shared, NULL);
+            assert_int_equal(ok, !job.options.compress || !is_float_format(format));
+            if (!ok) {
+                continue;
+            }
             byte_span alone = blob_of(source, true, job.options);
             assert_int_equal(opened(alone)->layer_count, 2);
             assert_int_equal(alone.size, shared.size);
@@ -274,7 +338,7 @@ TEST(hdr_becomes_finite_halves_with_mips_made_in_floats)
     const float sky[] = {100000, 0.25F, NAN,      1, 0, 0.75F, 2,         1,
                          0,      1000,  INFINITY, 1, 0, 23,    -INFINITY, 1};
     larder_texture_data source = source_of(LARDER_FORMAT_RGBA32F, 2, 2, sky);
-    const larder_texture_data *texture = cooked(source, .mips = 1, .compress = LARDER_FORMAT_BC7);
+    const larder_texture_data *texture = cooked(source, .mips = 1);
     assert_int_equal(texture->format, LARDER_FORMAT_RGBA16F);
     assert_false(texture->srgb);
     const float wanted[] = {65504, 0.25F, 0,     1, 0, 0.75F, 2,      1,

@@ -211,6 +211,7 @@ TEST(attributes_choose_formats_and_sizes)
     assert_int_equal(options_of("[Compress(BC5), Normal]").compress, LARDER_FORMAT_BC5);
     assert_int_equal(options_of("[Compress(BC7)]").compress, LARDER_FORMAT_BC7);
     assert_true(options_of("[Normal, Lossless]").normal);
+    assert_true(options_of("[Srgb]").srgb);
     assert_true(options_of("[Premultiply]").premultiply);
     assert_int_equal(options_of("const int N = 300; [MaxSize(N)]").max_size, 300);
     assert_true(options_of("settings { fallback = Exact; }").exact);
@@ -226,10 +227,16 @@ TEST(attributes_choose_formats_and_sizes)
 TEST(attributes_that_contradict_are_one_error_in_either_order)
 {
     static const char *const pairs[][2] = {
-        {"Compress(BC7)", "Lossless"}, {"Compress(BC7)", "Normal"},
-        {"Normal", "Premultiply"},     {"Normal", "Cutout"},
-        {"Raw", "Premultiply"},        {"Compress(BC4)", "Premultiply"},
+        {"Compress(BC7)", "Lossless"},
+        {"Compress(BC7)", "Normal"},
+        {"Normal", "Premultiply"},
+        {"Normal", "Cutout"},
+        {"Raw", "Premultiply"},
+        {"Compress(BC4)", "Premultiply"},
         {"Compress(BC5)", "Cutout"},
+        {"Srgb", "Raw"},
+        {"Srgb", "Normal"},
+        {"Srgb", "Compress(BC4)"},
     };
     for (size_t i = 0; i < 2 * COUNT_OF(pairs); i++) {
         assert_string_equal(codes(text_of("[%s,\n%s, Mips] asset Folder a = \".\";",

@@ -28,6 +28,9 @@ void larder_bc1_encode_solid(uint32_t texel, uint8_t *part);
 void larder_bc4_encode_solid(uint32_t texel, uint8_t *part);
 void larder_bc7_encode_solid(uint32_t texel, uint8_t *part);
 
+/* Makes those texels of an encoded BC1 block clear whose alpha is 0 in `texels`. */
+void larder_bc1_punch(const uint32_t *texels, uint8_t *block);
+
 enum { EVERY_LOW_BIT = 0x55555555 };
 
 /* Writes a BC1 part from two 5:6:5 ends and, in two bits for each texel, its step from one to the
