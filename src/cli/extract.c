@@ -1,15 +1,13 @@
 /* larder extract. */
-#include "cli/command.h"
+#include "cli/atlas.h"
 
 #include "base/error.h"
 #include "base/path.h"
 #include "blob/blob.h"
 #include "blob/texels.h"
 
-#include <inttypes.h>
-
 /* Asks a server, which knows the likely mistakes, why the pack doesn't serve the name. */
-static bool fail_as_a_game_would(const char *pack, const char *name, larder_error *error)
+static void explain_absence(const char *pack, const char *name, larder_error *error)
 {
     larder_server_desc desc = {.pack = pack, .worker_count = LARDER_NO_WORKERS};
     larder_server *server = larder_server_create(&desc, error);
@@ -19,48 +17,14 @@ static bool fail_as_a_game_would(const char *pack, const char *name, larder_erro
         larder_error_of(server, larder_load(server, NULL, name), error);
         larder_server_destroy(server);
     }
-    return false;
 }
 
-static bool find_entry(const command_call *call, const pack_tables *tables, pack_entry *out,
-                       larder_error *error)
+static bool find_entry(const pack_tables *tables, const char *name, pack_entry *out)
 {
-    const char *name = call->operands[1];
     asset_path path;
-    if (!larder_tables_find_name(tables, name, out) &&
-        !(larder_path_resolve("", name, &path, NULL) &&
-          larder_tables_find_default(tables, path.text, out))) {
-        return fail_as_a_game_would(call->operands[0], name, error);
-    }
-    return !(out->flags & ENTRY_COLLECTION) ||
-           larder_fail(error, LARDER_ERROR_TYPE_MISMATCH,
-                       "%s: it is a %s, which has no file of its own; give a member's path", name,
-                       out->type);
-}
-
-static exit_status write_page(command_call *call, const pack_entry *entry, const blob_type *type,
-                              byte_span blob)
-{
-    const char *pack = call->operands[0];
-    uint32_t page = call->numbers[OPTION_PAGE];
-    larder_error error;
-    larder_atlas_data *atlas = larder_blob_open(NULL, type, blob, &error);
-    if (atlas && page < atlas->page_count) {
-        larder_answer(call, "pages", json_integer((json_int_t)atlas->page_count));
-        exit_status status =
-            larder_write_texels(call, pack, call->operands[2], &atlas->pages[page], LAYERS_PLAIN);
-        larder_free(NULL, atlas);
-        return status;
-    }
-
-    if (atlas) {
-        larder_set_error(&error, LARDER_ERROR_NOT_FOUND,
-                         "there is no page %" PRIu32 "; give one from 0 to %zu", page,
-                         atlas->page_count - 1);
-    }
-    larder_free(NULL, atlas);
-    larder_prefix_error(&error, pack_entry_label(entry));
-    return larder_report_error(call, pack, &error);
+    return larder_tables_find_name(tables, name, out) ||
+           (larder_path_resolve("", name, &path, NULL) &&
+            larder_tables_find_default(tables, path.text, out));
 }
 
 static exit_status write_blob(command_call *call, const pack_entry *entry, byte_span blob)
@@ -70,7 +34,7 @@ static exit_status write_blob(command_call *call, const pack_entry *entry, byte_
     uint32_t level = call->numbers[OPTION_LEVEL];
     const blob_type *type = larder_blob_type(entry->type);
     if (type && type->content == BLOB_ATLAS) {
-        return write_page(call, entry, type, blob);
+        return larder_write_atlas(call, entry, blob);
     }
 
     larder_error error;
@@ -98,6 +62,24 @@ static exit_status write_blob(command_call *call, const pack_entry *entry, byte_
     return larder_report_error(call, pack, &error);
 }
 
+static exit_status write_entry(command_call *call, pack_reader *pack, const pack_entry *entry)
+{
+    pack_blob blob;
+    larder_error error;
+    if (entry->flags & ENTRY_COLLECTION) {
+        larder_set_error(&error, LARDER_ERROR_TYPE_MISMATCH,
+                         "%s: it is a %s, which has no file of its own; give a member's path",
+                         call->operands[1], entry->type);
+    } else if (larder_pack_read_blob(pack, entry, &blob, &error)) {
+        exit_status status = write_blob(call, entry, blob.content);
+        larder_free(NULL, blob.owned);
+        return status;
+    } else {
+        larder_prefix_error(&error, pack_entry_label(entry));
+    }
+    return larder_report_error(call, call->operands[0], &error);
+}
+
 exit_status larder_command_extract(command_call *call)
 {
     pack_reader pack;
@@ -106,15 +88,12 @@ exit_status larder_command_extract(command_call *call)
     }
 
     pack_entry entry;
-    pack_blob blob;
-    larder_error error;
     exit_status status;
-    if (find_entry(call, &pack.tables, &entry, &error) &&
-        (larder_pack_read_blob(&pack, &entry, &blob, &error) ||
-         larder_fail_in(&error, pack_entry_label(&entry)))) {
-        status = write_blob(call, &entry, blob.content);
-        larder_free(NULL, blob.owned);
-    } else {
+    if (find_entry(&pack.tables, call->operands[1], &entry)) {
+        status = write_entry(call, &pack, &entry);
+    } else if (!larder_write_sprite(call, &pack, &status)) {
+        larder_error error;
+        explain_absence(call->operands[0], call->operands[1], &error);
         status = larder_report_error(call, call->operands[0], &error);
     }
     larder_pack_close(&pack);

@@ -247,3 +247,33 @@ TEST(an_extracted_dds_is_not_premultiplied_a_second_time)
         assert_memory_equal(read_file("out.rgba").bytes, ((uint8_t[]){188, 188, 188, 128}), 4);
     }
 }
+
+TEST(extract_lists_an_atlas_and_gives_a_sprite_at_its_first_size)
+{
+    uint8_t pixels[3 * 4 * 4] = {0};
+    memcpy(pixels + 4 * 7, (uint8_t[]){1, 2, 3, 4, 5, 6, 7, 255}, 8);
+    write_png("p/ui/art/a.png", 3, 4, pixels);
+    write_solid_png("p/art/a.png", 16, 16, 0xFF0000FF);
+    write_solid_png("p/art/b.png", 16, 16, 0x00FF00FF);
+    write_text("p/ui/ui.larder", "asset Atlas icons = \"art/*.png\";\n"
+                                 "[PageSize(16)] asset Atlas tiles = \"../art/*.png\";");
+    larder_ok("build", "p", "-o", "game.pack");
+
+    larder_ok("extract", "game.pack", "icons", "icons.json");
+    assert_string_equal(
+        json_at((const char *)read_file("icons.json").bytes, "sprites"),
+        "[{\"key\": \"art/a.png\", \"page\": 0, \"x\": 0, \"y\": 0, \"width\": 2, \"height\": 1, "
+        "\"offset_x\": 1, \"offset_y\": 2, \"source_width\": 3, \"source_height\": 4}]");
+    larder_ok("extract", "game.pack", "tiles", "tiles.JSON");
+    assert_string_equal(json_at((const char *)read_file("tiles.JSON").bytes, "pages.1"),
+                        "{\"width\": 16, \"height\": 16, \"pixels\": \"RGBA8\", \"levels\": 1}");
+
+    static const char *const paths[] = {"ui/art/a.png", "art/a.png", "./art/b.png"};
+    for (size_t i = 0; i < COUNT_OF(paths); i++) {
+        larder_ok("extract", "game.pack", paths[i], "sprite.png");
+        larder_ok("convert", text_of("p/%s", paths[i]), "source.png");
+        assert_same_file("sprite.png", "source.png");
+    }
+    assert_int_equal(larder("extract", "game.pack", "ui/art/b.png", "none.png").status, 1);
+    assert_int_equal(larder("extract", "game.pack", "tiles", "none.json", "--page=1").status, 2);
+}
