@@ -21,7 +21,7 @@ typedef struct image_reading {
     atlas_image *images;
 
     os_mutex lock;    /* over the rest */
-    hash_map holders; /* by content, the image that has the pixels: whichever was read first */
+    hash_map holders; /* by content, the earliest image so far, which has the pixels */
     uint64_t held_size;
 } image_reading;
 
@@ -98,43 +98,62 @@ static void trim(const uint8_t *pixels, larder_sprite *sprite)
     sprite->height = bottom - top;
 }
 
+static void copy_rectangle(const uint8_t *pixels, const larder_sprite *sprite, uint8_t *out)
+{
+    size_t row_size = (size_t)sprite->width * 4;
+    for (size_t y = 0; y < sprite->height; y++) {
+        size_t start = (sprite->offset_y + y) * sprite->source_width + sprite->offset_x;
+        memcpy(out + y * row_size, pixels + start * 4, row_size);
+    }
+}
+
+/* The colour under alpha 0 is kept, since filtering meets it, but is no part of the content. */
 static bool cut_out(const image_reading *reading, const uint8_t *pixels, atlas_image *image,
                     larder_error *error)
 {
     const larder_sprite *sprite = &image->sprite;
-    size_t row_size = (size_t)sprite->width * 4;
-    size_t size = row_size * sprite->height;
+    size_t size = (size_t)sprite->width * sprite->height * 4;
     image->pixels = larder_allocate(reading->job->arena->backing, size);
     if (!image->pixels) {
         return larder_fail_memory(error);
     }
-    for (size_t y = 0; y < sprite->height; y++) {
-        size_t start = (sprite->offset_y + y) * sprite->source_width + sprite->offset_x;
-        memcpy(image->pixels + y * row_size, pixels + start * 4, row_size);
-    }
 
+    copy_rectangle(pixels, sprite, image->pixels);
+    for (size_t i = 0; i < size; i += 4) {
+        if (image->pixels[i + ALPHA] == 0) {
+            memset(image->pixels + i, 0, 4);
+        }
+    }
     image->content =
         larder_digest_add(larder_digest(image->pixels, size), &sprite->width, sizeof sprite->width);
+    copy_rectangle(pixels, sprite, image->pixels);
     return true;
 }
 
-/* Frees the image's pixels if another holds the same, or if there are too many to use. */
+static void drop_pixels(const cook_job *job, atlas_image *image)
+{
+    larder_free(job->arena->backing, image->pixels);
+    image->pixels = NULL;
+}
+
+/* Of images with one content the earliest keeps its pixels, in whatever order threads finish. None
+ * does once there are too many to use. */
 static bool keep_once(image_reading *reading, uint32_t index, larder_error *error)
 {
-    const larder_allocator *allocator = reading->job->arena->backing;
     atlas_image *image = &reading->images[index];
     larder_mutex_lock(&reading->lock);
-    const uint32_t *holder = larder_map_insert(allocator, &reading->holders, &image->content,
-                                               sizeof image->content, index);
-    bool is_new = holder && *holder == index;
-    reading->held_size += is_new ? (uint64_t)image->sprite.width * image->sprite.height * 4 : 0;
-    bool keeps = is_new && reading->held_size <= MAX_FILE_SIZE;
-    larder_mutex_unlock(&reading->lock);
-
-    if (!keeps) {
-        larder_free(allocator, image->pixels);
-        image->pixels = NULL;
+    uint32_t *holder = larder_map_insert(reading->job->arena->backing, &reading->holders,
+                                         &image->content, sizeof image->content, index);
+    if (holder && *holder == index) {
+        reading->held_size += (uint64_t)image->sprite.width * image->sprite.height * 4;
+    } else if (holder && *holder > index) {
+        drop_pixels(reading->job, &reading->images[*holder]);
+        *holder = index;
     }
+    if (!holder || *holder != index || reading->held_size > MAX_FILE_SIZE) {
+        drop_pixels(reading->job, image);
+    }
+    larder_mutex_unlock(&reading->lock);
     return holder || larder_fail_memory(error);
 }
 
@@ -180,18 +199,12 @@ static bool visit_image(void *user, size_t index, byte_span bytes, larder_error 
     return ok;
 }
 
-/* Threads finish in any order, so each set of pixels is now handed to its first image. */
 static void choose_originals(image_reading *reading)
 {
     for (uint32_t index = 0; index < reading->job->inputs->count; index++) {
         atlas_image *image = &reading->images[index];
-        uint32_t *holder =
+        const uint32_t *holder =
             larder_map_find(&reading->holders, &image->content, sizeof image->content);
-        if (holder && *holder > index) {
-            image->pixels = reading->images[*holder].pixels;
-            reading->images[*holder].pixels = NULL;
-            *holder = index;
-        }
         image->original = holder ? *holder : index;
     }
 }
@@ -214,7 +227,6 @@ bool larder_atlas_read_images(const cook_job *job, uint32_t max_side, atlas_imag
 void larder_atlas_free_pixels(const cook_job *job, atlas_image *images)
 {
     for (size_t i = 0; i < job->inputs->count; i++) {
-        larder_free(job->arena->backing, images[i].pixels);
-        images[i].pixels = NULL;
+        drop_pixels(job, &images[i]);
     }
 }

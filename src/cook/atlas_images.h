@@ -10,7 +10,7 @@ typedef struct atlas_image {
     larder_sprite sprite; /* with no page or position yet */
     digest content;
 
-    /* The first image with the same trimmed pixels, which may be this one. Only that has `pixels`,
+    /* The first image with the same visible pixels, which may be this one. Only that has `pixels`,
      * as straight RGBA8, and an image that is all clear has none. */
     uint32_t original;
     uint8_t *pixels;

@@ -118,9 +118,16 @@ static bool check_placing(checker *check, const attribute *rule, const token *na
         return false;
     }
     if (rule->takers[0] && !is_taken_by(rule, type->member.name)) {
+        /* The type that is offered has to take the glob that this one may have. */
+        bool needs_map = (type->shape != SHAPE_SINGLE || type_gathers(type)) &&
+                         !larder_asset_type(rule->takers[0])->gathers;
         larder_reject(check, "misplaced-attribute", &name->place,
-                      "'%s' does not apply to %s; delete it, or use the type %s", rule->name,
-                      type->member.name, rule->takers[0]);
+                      "'%s' does not apply to %s; delete it, or use the type %s%s%s", rule->name,
+                      type->member.name,
+                      !needs_map                  ? ""
+                      : type->shape == SHAPE_LIST ? "List<"
+                                                  : "Map<",
+                      rule->takers[0], needs_map ? ">" : "");
         return false;
     }
     return true;

@@ -195,6 +195,20 @@ TEST(equal_images_share_a_place_whatever_their_margins)
                 atlas->sprites[2].y != atlas->sprites[0].y);
 }
 
+TEST(images_that_differ_only_under_alpha_0_share_the_first_ones_pixels)
+{
+    image_set *set = new_set();
+    for (uint8_t i = 1; i < 100; i++) {
+        add_image(set, 3, 1, (const uint8_t[]){9, 9, 9, 255, i, i, i, 0, 9, 9, 9, 1});
+    }
+    cook_job job = job_for(set, (cook_options){0});
+    job.pool = larder_pool_create(NULL, 4, NULL);
+    const larder_texture_level *page = opened(blob_of(job))->pages[0].levels;
+    larder_pool_destroy(job.pool);
+    assert_int_equal(page->size, 12);
+    assert_memory_equal(page->bytes, ((uint8_t[]){9, 9, 9, 255, 1, 1, 1, 0, 9, 9, 9, 1}), 12);
+}
+
 TEST(a_clear_image_is_an_empty_sprite_on_a_page_that_exists)
 {
     image_set *set = new_set();

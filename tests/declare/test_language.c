@@ -286,6 +286,25 @@ TEST(faulty_attributes_are_errors)
     }
 }
 
+TEST(the_type_that_a_misplaced_attribute_offers_takes_the_same_files)
+{
+    static const char *const cases[][4] = {
+        {"Raw", "Atlas", "Map<Texture>", "*.png"},
+        {"MaxSize(8)", "Atlas", "Map<Texture>", "*.png"},
+        {"Mips", "List<Image>", "List<Texture>", "*.png"},
+        {"NoTrim", "List<Texture>", "Atlas", "*.png"},
+        {"Mips", "Image", "Texture", "a.png"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        const char *const *row = cases[i];
+        assert_contains(
+            messages_of(check(text_of("[%s] asset %s a = \"%s\";", row[0], row[1], row[3]))),
+            text_of("use the type %s", row[2]));
+        assert_string_equal(codes(text_of("[%s] asset %s a = \"%s\";", row[0], row[2], row[3])),
+                            "");
+    }
+}
+
 TEST(a_folders_attributes_reach_only_members_that_take_them)
 {
     make_files("b.bin");
