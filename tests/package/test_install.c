@@ -133,3 +133,23 @@ TEST(a_project_can_build_the_runtime_alone_as_a_subfolder)
     run_ok("cmake", "--build", "out");
     assert_string_equal(run_ok("out/game").out, GAME_OUTPUT);
 }
+
+/* The README's first block of code in that language. */
+static const char *readme_block(const char *language)
+{
+    const char *fence = text_of("```%s\n", language);
+    const char *start = strstr(read_text(TEST_SOURCE_FOLDER "/README.md"), fence);
+    assert_non_null(start);
+    start += strlen(fence);
+    return text_of("%.*s", (int)(strstr(start, "```") - start), start);
+}
+
+TEST(the_readmes_game_builds_and_runs_as_written)
+{
+    install();
+    unlink("game.pack");
+    write_text("assets/game.larder", readme_block("larder"));
+    write_text("game.c", readme_block("c"));
+    run_ok("sh", "-ec", text_of("PATH=prefix/bin:$PATH\n%s", readme_block("shell")));
+    assert_game_runs_shared();
+}
