@@ -5,6 +5,7 @@
 #include "base/os.h"
 #include "project/watcher.h"
 
+#include <sys/resource.h>
 #include <unistd.h>
 
 static folder_watcher *watcher;
@@ -89,4 +90,22 @@ TEST(polling_doubts_what_it_first_finds_after_a_survey)
     larder_watcher_begin_survey(watcher);
     larder_watcher_end_survey(watcher);
     assert_string_equal(run_watcher(), "structural ");
+}
+
+TEST(where_the_system_gives_no_notices_it_polls)
+{
+    /* Two descriptors are enough for the watcher's pipe, and leave none for inotify. */
+    int spare[2];
+    struct rlimit usual;
+    assert_int_equal(pipe(spare) | getrlimit(RLIMIT_NOFILE, &usual), 0);
+    close(spare[0]);
+    close(spare[1]);
+    assert_int_equal(
+        setrlimit(RLIMIT_NOFILE, &(struct rlimit){(rlim_t)spare[1] + 1, usual.rlim_max}), 0);
+    start_watcher(0);
+    assert_int_equal(setrlimit(RLIMIT_NOFILE, &usual), 0);
+
+    assert_int_equal(
+        run("sh", "-c", text_of("ls -l /proc/%d/fd | grep -q inotify", getpid())).status, 1);
+    assert_contains(run_watcher(), "structural "); /* nor could its first look list anything */
 }
