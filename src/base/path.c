@@ -174,8 +174,12 @@ bool larder_is_clutter(const char *name)
            is_blender_backup(larder_path_extension(name));
 }
 
+bool larder_is_declaration_file(const char *path)
+{
+    return larder_equals_caseless(larder_path_extension(path), "larder");
+}
+
 bool larder_is_project_file(const char *path)
 {
-    return larder_equals_caseless(larder_path_extension(path), "larder") ||
-           strcmp(path, "assets.manifest") == 0;
+    return larder_is_declaration_file(path) || strcmp(path, "assets.manifest") == 0;
 }

@@ -34,5 +34,7 @@ bool larder_equals_caseless(const char *a, const char *b);
  * and file managers leave behind. */
 bool larder_is_clutter(const char *name);
 
+bool larder_is_declaration_file(const char *path);
+
 /* Whether a project-relative path is one of Larder's own files: a declaration or the manifest. */
 bool larder_is_project_file(const char *path);

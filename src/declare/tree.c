@@ -10,11 +10,6 @@ typedef struct folder_reader {
     bool holds_output;
 } folder_reader;
 
-bool larder_is_declaration_file(const char *name)
-{
-    return larder_equals_caseless(larder_path_extension(name), "larder");
-}
-
 /* The name of an excluded file or folder if it lies directly in `folder`, otherwise NULL. */
 static const char *excluded_name(const file_tree *tree, const tree_folder *folder, size_t index)
 {
@@ -80,8 +75,8 @@ static bool add_child(void *user, const char *disk_name, const file_info *info)
         .stamp = info->stamp,
         .kind = info->kind,
         .is_hidden = larder_is_clutter(name),
-        .is_bookkeeping = larder_is_declaration_file(name) ||
-                          (!reading->folder->disk_path[0] && strcmp(name, "assets.manifest") == 0),
+        .is_bookkeeping = reading->folder->disk_path[0] ? larder_is_declaration_file(name)
+                                                        : larder_is_project_file(name),
     };
 
     if (reading->holds_output && larder_tree_is_excluded(tree, reading->folder, name)) {

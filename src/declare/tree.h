@@ -107,5 +107,3 @@ bool larder_tree_is_excluded(const file_tree *tree, const tree_folder *folder, c
 const char *larder_tree_disk_path(file_tree *tree, const larder_allocator *from,
                                   const tree_node *node);
 const char *larder_tree_full_path(file_tree *tree, const tree_node *node);
-
-bool larder_is_declaration_file(const char *name);

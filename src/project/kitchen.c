@@ -34,7 +34,8 @@ static bool is_replaceable(const char *path, const output_kind *kind)
     }
     char start[32];
     size_t size = strlen(kind->signature);
-    size = larder_os_stamp(file).size < size ? (size_t)larder_os_stamp(file).size : size;
+    uint64_t file_size = larder_os_stamp(file).size;
+    size = file_size < size ? (size_t)file_size : size;
     bool ok = larder_os_read(file, 0, start, size, NULL) && !memcmp(start, kind->signature, size);
     larder_os_close(file);
     return ok;

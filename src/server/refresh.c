@@ -130,7 +130,7 @@ static void note_change(larder_server *server)
 {
     server->epoch++;
     list_append_all(&server->to_refresh, &server->troubled);
-    list_append_all(&server->to_refresh, &server->cyclic);
+    retry_cycles(server);
 }
 
 static void mark_all(larder_server *server, bool is_touched)
@@ -192,7 +192,7 @@ static void mark_changed_paths(larder_server *server)
     for (size_t at = 0; at < paths->size; at += strlen(buffer_text(paths) + at) + 1) {
         const char *path = buffer_text(paths) + at;
         for (asset_slot *slot = larder_slot_bucket(server, path); slot; slot = slot->next) {
-            if (strcmp(slot->key.path[0] ? slot->key.path : slot->key.variant, path) == 0) {
+            if (strcmp(key_place(&slot->key), path) == 0) {
                 mark_slot(server, slot, true);
             }
         }

@@ -101,7 +101,7 @@ static bool has_outdated_edges(const asset_slot *slot)
 static void free_slot(larder_server *server, asset_slot *slot)
 {
     if (has_outdated_edges(slot)) {
-        list_append_all(&server->to_refresh, &server->cyclic);
+        retry_cycles(server);
     }
 
     struct product *products = slot->products;

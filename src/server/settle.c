@@ -57,7 +57,7 @@ static list_link *list_for_fault(larder_server *server, const asset_slot *slot)
 static void drop_edges(larder_server *server, asset_revision **place)
 {
     if (*place && (*place)->dependencies.count > 0) {
-        list_append_all(&server->to_refresh, &server->cyclic);
+        retry_cycles(server);
     }
     larder_revision_drop(place);
 }
@@ -65,7 +65,7 @@ static void drop_edges(larder_server *server, asset_revision **place)
 void larder_supersede(larder_server *server, asset_slot *slot)
 {
     if (slot->pending && slot->pending->phase == PHASE_WAITING) {
-        list_append_all(&server->to_refresh, &server->cyclic);
+        retry_cycles(server);
     }
     larder_drop_pending(server, slot);
 }

@@ -63,12 +63,6 @@ asset_slot *larder_slot_at(const larder_server *server, uint32_t index)
     return larder_slot_of(server, page_of(server, index)->slots[index % PAGE_SLOTS].handle);
 }
 
-/* A collection or a gathered asset has no path, and its variant is its name. */
-static const char *hashed_text(const asset_key *key)
-{
-    return key->path[0] ? key->path : key->variant;
-}
-
 static uint64_t hash_text(const char *text)
 {
     return larder_hash(text, strlen(text));
@@ -98,7 +92,7 @@ bool larder_key_equals(const asset_key *a, const asset_key *b)
 
 asset_slot *larder_slot_find(const larder_server *server, const asset_key *key)
 {
-    uint64_t hash = hash_text(hashed_text(key));
+    uint64_t hash = hash_text(key_place(key));
     asset_slot *found = NULL;
     for (asset_slot *slot = server->buckets ? *bucket_of(server, hash) : NULL; slot;
          slot = slot->next) {
@@ -186,7 +180,7 @@ static void set_key(larder_server *server, asset_slot *slot, const asset_key *ke
 {
     slot->key = *key;
     slot->key_text = text;
-    slot->hash = hash_text(hashed_text(key));
+    slot->hash = hash_text(key_place(key));
     server->made_count += key_is_made(key) && !is_nameless(key);
     enter_table(server, slot);
 }
@@ -361,7 +355,7 @@ const char *larder_slot_fault(const asset_slot *slot)
 
 const char *larder_slot_label(const asset_slot *slot)
 {
-    return is_nameless(&slot->key) ? "an asset made in code" : hashed_text(&slot->key);
+    return is_nameless(&slot->key) ? "an asset made in code" : key_place(&slot->key);
 }
 
 void larder_slots_free_old_keys(larder_server *server)

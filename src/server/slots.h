@@ -61,6 +61,12 @@ static inline bool slot_is_held(const asset_slot *slot)
     return slot->game_references > 0 || slot->kept_references > 0 || slot->dependent_references > 0;
 }
 
+/* What the table of slots finds it by. An asset with no path has its name as its variant. */
+static inline const char *key_place(const asset_key *key)
+{
+    return key->path[0] ? key->path : key->variant;
+}
+
 static inline bool key_is_made(const asset_key *key)
 {
     return key->variant[0] == VARIANT_MADE[0];

@@ -253,6 +253,12 @@ static inline const larder_allocator *allocator_of(const larder_server *server)
     return &server->services.allocator;
 }
 
+/* Has the next refresh try again each asset that would have closed a cycle. Locked. */
+static inline void retry_cycles(larder_server *server)
+{
+    list_append_all(&server->to_refresh, &server->cyclic);
+}
+
 /* A deadline that never comes. */
 #define NO_DEADLINE INT64_MAX
 
