@@ -23,6 +23,7 @@ static bool open_kitchen(const browse_job *job, project_kitchen *out, larder_err
     kitchen_desc desc = {
         .root = job->input,
         .cache = call->texts[OPTION_CACHE],
+        .products = call->texts[OPTION_BUILD_DIR],
         .is_offline = true,
         .thread_count = call->numbers[OPTION_JOBS],
         .importers = call->importers,
@@ -32,7 +33,6 @@ static bool open_kitchen(const browse_job *job, project_kitchen *out, larder_err
     }
     out->watcher = job->watcher;
 
-    const char *products = call->texts[OPTION_BUILD_DIR];
     bool ok = larder_kitchen_exclude(out, job->desc.folder, error);
     const char *folder = out->excluded[out->excluded_count - 1];
     if (ok &&
@@ -42,11 +42,10 @@ static bool open_kitchen(const browse_job *job, project_kitchen *out, larder_err
                          "own",
                          job->desc.folder);
     }
-    if (!ok || (products && !larder_kitchen_exclude(out, products, error))) {
+    if (!ok) {
         larder_kitchen_close(out);
-        return false;
     }
-    return true;
+    return ok;
 }
 
 static bool browse_project(const browse_job *job, browser_report *report,
@@ -180,24 +179,38 @@ static char *choose_folder(const browse_job *job, const char *given)
                                             : "/.larder-browser");
 }
 
+static bool may_browse(const browse_job *job, larder_error *error)
+{
+    if (larder_os_examine(job->input).kind == FILE_MISSING) {
+        return larder_fail(error, LARDER_ERROR_NOT_FOUND,
+                           "there is no such file or folder; give a project's folder, or a pack");
+    }
+    char *mark = larder_print_text(NULL, "%s/" BROWSER_MARK, job->input);
+    if (!mark || !job->desc.folder) {
+        larder_free(NULL, mark);
+        return larder_fail_memory(error);
+    }
+    bool is_browser = larder_os_examine(mark).kind == FILE_REGULAR;
+    larder_free(NULL, mark);
+    return !is_browser || larder_fail(error, LARDER_ERROR_INVALID,
+                                      "it is a browser, not a project; open its index.html");
+}
+
 exit_status larder_command_browse(command_call *call)
 {
     const char *input = call->operands[0] ? call->operands[0] : ".";
     const char *given = call->texts[OPTION_OUTPUT_FOLDER];
-    file_kind kind = larder_os_examine(input).kind;
-    browse_job job = {call, input, .is_pack = kind != FILE_FOLDER};
+    browse_job job = {call, input, .is_pack = larder_os_examine(input).kind != FILE_FOLDER};
     char *folder = choose_folder(&job, given);
     job.desc = (browser_desc){folder, !given, larder_progress_show, &job.progress,
                               call->texts[OPTION_WATCH] != NULL};
 
     larder_error error;
     exit_status status;
-    if (kind == FILE_MISSING) {
-        larder_set_error(&error, LARDER_ERROR_NOT_FOUND,
-                         "there is no such file or folder; give a project's folder, or a pack");
+    if (!may_browse(&job, &error)) {
         status = larder_report_error(call, input, &error);
-    } else if (folder ? !larder_browser_may_write(folder, &error) : !larder_fail_memory(&error)) {
-        status = larder_report_error(call, folder ? NULL : input, &error);
+    } else if (!larder_browser_may_write(folder, &error)) {
+        status = larder_report_error(call, NULL, &error);
     } else if (call->texts[OPTION_WATCH]) {
         status = job.is_pack ? watch_pack(&job) : watch_project(&job);
     } else {

@@ -23,6 +23,7 @@ bool larder_open_kitchen(command_call *call, project_kitchen *out)
                     call->texts[OPTION_EMBED], call->texts[OPTION_WEB_PAGE]},
         .base = call->texts[OPTION_BASE],
         .trace = call->texts[OPTION_TRACE],
+        .products = call->texts[OPTION_BUILD_DIR],
         .finds_unused = call->texts[OPTION_UNUSED] != NULL,
         .is_offline = call->texts[OPTION_OFFLINE] != NULL,
         .thread_count = call->numbers[OPTION_JOBS],
@@ -31,12 +32,6 @@ bool larder_open_kitchen(command_call *call, project_kitchen *out)
     larder_error error;
     if (!larder_kitchen_open(NULL, &desc, out, &error)) {
         larder_report_error(call, NULL, &error);
-        return false;
-    }
-    const char *products = call->texts[OPTION_BUILD_DIR];
-    if (products && !larder_kitchen_exclude(out, products, &error)) {
-        larder_report_error(call, NULL, &error);
-        larder_kitchen_close(out);
         return false;
     }
     return true;

@@ -125,6 +125,17 @@ static bool exclude_output(project_kitchen *kitchen, const char *output, const o
            fail_replacing(output, kind, error);
 }
 
+static bool exclude_products(project_kitchen *kitchen, const char *folder, larder_error *error)
+{
+    file_kind kind = larder_os_examine(folder).kind;
+    if (kind != FILE_FOLDER && kind != FILE_MISSING) {
+        return larder_fail(error, LARDER_ERROR_INVALID,
+                           "%s: it is a file; give the folder that holds the build's products",
+                           folder);
+    }
+    return larder_kitchen_exclude(kitchen, folder, error);
+}
+
 static bool exclude_outputs(project_kitchen *kitchen, const kitchen_desc *desc, larder_error *error)
 {
     kitchen->excluded[kitchen->excluded_count++] = kitchen->cache.folder;
@@ -139,7 +150,8 @@ static bool exclude_outputs(project_kitchen *kitchen, const kitchen_desc *desc, 
     return (!is_staged || stage_pack(kitchen, error)) &&
            (!desc->outputs[0] || exclude_further_packs(kitchen, kitchen->excluded[1], error)) &&
            (!desc->base || exclude_base(kitchen, desc->base, error)) &&
-           (!desc->trace || exclude_output(kitchen, desc->trace, &trace_kind, error));
+           (!desc->trace || exclude_output(kitchen, desc->trace, &trace_kind, error)) &&
+           (!desc->products || exclude_products(kitchen, desc->products, error));
 }
 
 bool larder_kitchen_set_importers(project_kitchen *kitchen, const importer_list *importers,

@@ -14,6 +14,7 @@ typedef struct kitchen_desc {
     const char *outputs[4]; /* pack, header, C array and page, or NULL; they are never inputs */
     const char *base;       /* the pack that the output is a patch to, or NULL; nor is that */
     const char *trace;      /* where the owner will write one, or NULL; nor that */
+    const char *products;   /* a folder of build products, or NULL; nor what that holds */
     bool finds_unused;
     bool is_offline;
     bool skips_memo;       /* for an owner that may never cook */

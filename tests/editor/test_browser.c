@@ -254,6 +254,8 @@ TEST(a_folder_that_is_not_its_own_is_left_alone)
     assert_int_equal(larder("browse", "p/a.txt").status, 1);
     assert_false(file_exists("p/a.txt.browser"));
     larder_ok("browse", "p", "-o", "empty/");
+    assert_contains(larder("browse", "empty").err, "empty: error: it is a browser, not a project");
+    assert_false(file_exists("empty/.larder-browser"));
 }
 
 TEST(the_output_is_never_an_input_and_by_default_git_does_not_see_it)

@@ -139,6 +139,16 @@ TEST(the_build_dir_is_neither_packed_nor_searched_for_declarations_or_keys)
     assert_lacks(larder_ok("ls", "out/game.pack").out, "one.txt");
 }
 
+TEST(a_build_dir_that_is_a_file_is_refused)
+{
+    write_text("one.txt", "one");
+    run_result result = larder("build", "-o", "game.pack", "--build-dir", "one.txt");
+    assert_int_equal(result.status, 1);
+    assert_contains(result.err, "one.txt: error: it is a file; give the folder");
+    assert_contains(larder("browse", "--build-dir", "one.txt").err, "one.txt: error: it is a file");
+    assert_false(file_exists("game.pack"));
+}
+
 TEST(lists_of_names_and_sources_are_inputs)
 {
     for (size_t i = 0; i < COUNT_OF(tools); i++) {
