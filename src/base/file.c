@@ -178,6 +178,21 @@ bool larder_draft_begin(const larder_allocator *allocator, const char *target, f
     return true;
 }
 
+bool larder_draft_prepare(const larder_allocator *allocator, const char *target, byte_span content,
+                          file_draft *out, larder_error *error)
+{
+    if (!larder_draft_begin(allocator, target, out, error)) {
+        return false;
+    }
+    larder_os_copy_permissions(target, out->file);
+    if (!larder_os_write(out->file, 0, content.bytes, content.size, error) ||
+        !larder_os_sync(out->file, error)) {
+        larder_draft_abandon(out);
+        return false;
+    }
+    return true;
+}
+
 bool larder_draft_commit(file_draft *draft, file_stamp *stamp, larder_error *error)
 {
     uint32_t held = larder_interrupts_hold();
@@ -235,16 +250,8 @@ bool larder_file_save(const larder_allocator *allocator, const char *path, byte_
                       larder_error *error)
 {
     file_draft draft;
-    if (!larder_draft_begin(allocator, path, &draft, error)) {
-        return false;
-    }
-    larder_os_copy_permissions(path, draft.file);
-    if (!larder_os_write(draft.file, 0, content.bytes, content.size, error) ||
-        !larder_os_sync(draft.file, error)) {
-        larder_draft_abandon(&draft);
-        return false;
-    }
-    return larder_draft_commit(&draft, NULL, error);
+    return larder_draft_prepare(allocator, path, content, &draft, error) &&
+           larder_draft_commit(&draft, NULL, error);
 }
 
 bool larder_file_update(const larder_allocator *allocator, const char *path, byte_span content,

@@ -30,6 +30,10 @@ typedef struct file_draft {
 LARDER_NODISCARD bool larder_draft_begin(const larder_allocator *allocator, const char *target,
                                          file_draft *out, larder_error *error);
 
+/* Begins a draft with the target's permissions, and has `content` reach the disk in it. */
+LARDER_NODISCARD bool larder_draft_prepare(const larder_allocator *allocator, const char *target,
+                                           byte_span content, file_draft *out, larder_error *error);
+
 /* Renames the draft over its target, or abandons it. `stamp` may be NULL. */
 LARDER_NODISCARD bool larder_draft_commit(file_draft *draft, file_stamp *stamp,
                                           larder_error *error);

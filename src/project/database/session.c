@@ -139,12 +139,11 @@ static bool write_text(database_session *session, const char *path, const byte_b
 {
     larder_error *fault = &session->fault;
     file_draft draft;
-    if (!larder_draft_begin(text->allocator, path, &draft, fault)) {
+    if (!larder_draft_prepare(text->allocator, path, (byte_span){text->bytes, text->size}, &draft,
+                              fault)) {
         return false;
     }
-    larder_os_copy_permissions(path, draft.file);
-    if (!larder_os_write(draft.file, 0, text->bytes, text->size, fault) ||
-        !larder_os_sync(draft.file, fault) || !is_as_read(session, path)) {
+    if (!is_as_read(session, path)) {
         larder_draft_abandon(&draft);
         return false;
     }
