@@ -26,9 +26,14 @@ static bool make_scratch(step_job *job, int64_t *start, larder_error *error)
         return larder_fail_memory(error);
     }
 
-    if (!larder_cache_prepare(cache, error) ||
-        !larder_scratch_make(cache->allocator, scratch, &job->mark, error)) {
-        return larder_fail_in(error, cache->folder);
+    larder_error cause;
+    if (!larder_cache_prepare(cache, &cause) ||
+        !larder_scratch_make(cache->allocator, scratch, &job->mark, &cause)) {
+        return cause.code == LARDER_ERROR_OUT_OF_MEMORY
+                   ? larder_fail_memory(error)
+                   : larder_fail(error, cause.code,
+                                 "its step needs the cache %s: %s, or choose another cache",
+                                 cache->folder, cause.message);
     }
     job->scratch = scratch;
     *start = larder_os_stamp(job->mark).changed;

@@ -164,6 +164,19 @@ TEST(a_program_is_found_on_path_and_a_missing_one_is_explained)
     assert_contains(errors(), "make it executable");
 }
 
+TEST(a_step_that_cannot_write_in_the_cache_offers_another)
+{
+    write_text("p/a.lvl", "a");
+    declare("");
+    larder_ok("check", "p");
+    run_ok("rm", "-r", "p/.larder-cache/steps");
+    write_text("p/.larder-cache/steps", "in the way");
+    write_text("p/a.lvl", "b");
+    assert_contains(errors(), "its step needs the cache ");
+    assert_contains(errors(), ", or choose another cache");
+    larder_ok("check", "p", "--cache", "elsewhere");
+}
+
 TEST(any_file_name_is_one_harmless_argument_and_standard_input_is_empty)
 {
     const char *names[] = {"-o.lvl", "@a.lvl", "a b 'c' \"d\" $HOME;{out}.lvl", "deep/a.lvl"};
