@@ -171,6 +171,28 @@ TEST(dropping_a_file_in_is_the_whole_import_and_a_handle_follows_its_file)
     close_all();
 }
 
+TEST(a_slow_save_through_a_backup_leaves_the_uid_with_the_file)
+{
+    write_text("art/a.txt", "first");
+    larder_server *server = start_server((larder_server_desc){0});
+    larder_database *database = open_database((larder_database_desc){.watch = true});
+    larder_uid uid = larder_database_uid(database, "art/a.txt");
+    const char *backups[] = {"art/a.txt.bak", "art/a.TMP"};
+    for (size_t i = 0; i < COUNT_OF(backups); i++) {
+        run_ok("mv", "art/a.txt", backups[i]);
+        update_until(server, !larder_uid_is_none(larder_database_uid(database, backups[i])));
+        save_text("art/a.txt", backups[i]);
+        update_until(server, !larder_uid_is_none(larder_database_uid(database, "art/a.txt")));
+        assert_string_equal(path_of(database, uid), "art/a.txt");
+    }
+
+    /* A backup that only moves keeps its own. */
+    larder_uid own = larder_database_uid(database, backups[0]);
+    run_ok("mv", "art", "moved");
+    update_until(server, strcmp(path_of(database, own), "moved/a.txt.bak") == 0);
+    close_all();
+}
+
 static int languages_accepting(const char *type, const char *macro)
 {
     write_text(".out/use.c", text_of("#include \"keys.h\"\nLARDER_DEFINE_TYPE(level, Level, int)\n"

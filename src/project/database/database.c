@@ -214,6 +214,7 @@ static bool work(larder_database *database, database_place *place, database_job 
     bool ok =
         larder_session_open(&database->desc.allocator, place->root, place->cache, &session, error);
     if (ok) {
+        session.is_watching = database->desc.watch;
         snapshot *before = place->current; /* the session may borrow its paths */
         ok = do_job(place, &session, job) && publish(place, &session, job.saves || !job.scans);
         pass_on(&database->desc.log, &session, ok, error);

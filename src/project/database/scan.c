@@ -13,6 +13,7 @@ typedef struct loose_end {
     const manifest_line *lines;
     size_t line_count;
     bool is_spare;
+    bool is_backup; /* it may be the old copy that a program keeps while it saves */
     bool is_paired;
     bool leads;             /* it is the first with its traits */
     digest traits;          /* in the present round */
@@ -140,6 +141,16 @@ static void add_unfound(scanner *scan, const manifest_line *line)
     }
 }
 
+static void add_fresh(scanner *scan, const char *path, file_sighting seen)
+{
+    static const char *const backup_extensions[] = {"bak", "backup", "old", "orig", "tmp"};
+    loose_end end = {.path = path, .seen = seen};
+    for (size_t i = 0; scan->session->is_watching && i < COUNT_OF(backup_extensions); i++) {
+        end.is_backup |= larder_equals_caseless(larder_path_extension(path), backup_extensions[i]);
+    }
+    checker_push(scan->check, &scan->fresh, end);
+}
+
 /* Walks the two sorted lists together. */
 static void find_loose_ends(scanner *scan)
 {
@@ -160,8 +171,7 @@ static void find_loose_ends(scanner *scan)
             }
         }
         if (!is_listed && !scan->seen[i].is_output) {
-            checker_push(scan->check, &scan->fresh,
-                         ((loose_end){.path = path, .seen = scan->seen[i]}));
+            add_fresh(scan, path, scan->seen[i]);
         }
     }
     for (; line < old->count; line++) {
@@ -185,12 +195,13 @@ static void add_spares(scanner *scan, const asset_manifest *spares)
 }
 
 /* Sets its traits, or gives false if it sits this round out. All empty files are alike, so their
- * content says nothing. */
+ * content says nothing. A backup leaves its original's UID for the save that is on its way. */
 static bool takes_part(loose_end *end, uint32_t round)
 {
     bool is_known = !digest_is_zero(end->seen.content);
     if (end->is_paired || ((round & (BY_CONTENT | BY_INODE)) && !is_known) ||
-        ((round & BY_CONTENT) && end->seen.size == 0 && !(round & (BY_NAME | BY_INODE)))) {
+        ((round & BY_CONTENT) && end->seen.size == 0 && !(round & (BY_NAME | BY_INODE))) ||
+        (end->is_backup && !(round & (BY_NAME | BY_PATH)))) {
         return false;
     }
 

@@ -24,6 +24,7 @@ typedef struct database_session {
     checker check;
     larder_error fault;
 
+    bool is_watching; /* its scan may fall in the midst of another program's save */
     file_stamp stamp; /* the manifest's when it was read or saved; zero if there is none */
     ARRAY(uid_change) changes;
     const char *target;            /* where a move ended up */
