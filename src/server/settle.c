@@ -149,7 +149,7 @@ static void give_data(asset_revision *revision)
     if (slot->current) {
         drop_edges(server, &slot->staged);
         slot->staged = revision;
-        list_append(&server->staged, &slot->in_staged);
+        list_append(&server->staged, &revision->link);
         return;
     }
 
@@ -334,7 +334,7 @@ void larder_swap_staged(larder_server *server)
 {
     slot_walk walk = begin_walk(server);
     for (list_link *link; (link = list_take(&server->staged));) {
-        asset_slot *slot = list_item(link, asset_slot, in_staged);
+        asset_slot *slot = list_item(link, asset_revision, link)->slot;
         drop_edges(server, &slot->current);
         slot->current = slot->staged;
         slot->staged = NULL;

@@ -320,7 +320,6 @@ void larder_slot_free(larder_server *server, asset_slot *slot)
     leave_table(server, slot);
     larder_slot_set_fault(server, slot, LARDER_OK, NULL);
     list_remove(&slot->in_unheld);
-    list_remove(&slot->in_staged);
     list_remove(&slot->in_refresh);
     list_remove(&slot->in_fresh);
     slot->next = server->free_slots;

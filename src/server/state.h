@@ -113,7 +113,6 @@ typedef struct asset_slot {
 
     list_link dependents; /* of dependency_edge */
     list_link in_unheld;
-    list_link in_staged;
     list_link in_refresh; /* in server->troubled, cyclic or to_refresh */
     list_link in_fresh;   /* in server->shown, and then perhaps in server->fresh */
 
@@ -150,7 +149,7 @@ struct asset_revision {
     revision_phase phase;
     uint32_t holds; /* by its slot, a running thread, pins and processors' results */
     uint32_t pins;
-    list_link link; /* in server->retired or server->garbage, or about to be settled */
+    list_link link; /* in server->staged, retired or garbage */
 
     /* The attempt. While it is RUNNING, only the thread that runs it touches these. */
     const loader_record *loader;
@@ -249,7 +248,7 @@ struct larder_server {
 
     /* For the next update. */
     list_link unheld;     /* slots with no reference */
-    list_link staged;     /* slots with newer data */
+    list_link staged;     /* revisions that are newer than their slots' data */
     list_link troubled;   /* slots whose fault a change elsewhere could mend */
     list_link cyclic;     /* those that would have closed a cycle */
     list_link to_refresh; /* slots to look up again */
