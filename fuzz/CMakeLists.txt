@@ -1,6 +1,6 @@
 # The fuzz targets, which a test replays. With LARDER_FUZZ, libFuzzer's program runs them too.
 
-pkg_check_modules(LARDER_FUZZ_NEEDS REQUIRED IMPORTED_TARGET jansson libdeflate)
+pkg_check_modules(LARDER_FUZZ_NEEDS REQUIRED IMPORTED_TARGET jansson libdeflate libwebp)
 
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 add_library(fuzz-targets STATIC ${sources})

@@ -10,6 +10,8 @@
 
 #include <larder/decode.h>
 
+#include <webp/decode.h>
+
 #define PICK(run, choices) (choices)[(run)->size % COUNT_OF(choices)]
 
 /* One source, and the one other file that it finds under any name. */
@@ -110,6 +112,19 @@ void fuzz_image(const fuzz_run *run)
         {"Atlas", {0}},
     };
     cook_twice(run, (byte_span){0}, (recipe){"Texture", {0}}, PICK(run, recipes));
+}
+
+/* A sound WebP of 28 bytes can hold a gigabyte of pixels, and libwebp's memory is outside the run's
+ * budget. What is left still includes sizes that the importer tries before it trusts them. */
+void fuzz_webp(const fuzz_run *run)
+{
+    byte_span file = input_of(run);
+    int width = 0;
+    int height = 0;
+    if (!WebPGetInfo(file.bytes, file.size, &width, &height) ||
+        (int64_t)width * height <= 1 << 24) {
+        fuzz_image(run);
+    }
 }
 
 #define SPAN_OF(text) ((byte_span){(const uint8_t *)(text), sizeof(text) - 1})

@@ -13,7 +13,7 @@ static const fuzz_target targets[] = {
     {"jpg", fuzz_image, "jpg", NULL},
     {"tga", fuzz_image, "tga", NULL},
     {"bmp", fuzz_image, "bmp", NULL},
-    {"webp", fuzz_image, "webp", NULL},
+    {"webp", fuzz_webp, "webp", NULL},
     {"hdr", fuzz_image, "hdr", NULL},
     {"psd", fuzz_image, "psd", mend_zlib},
     {"dds", fuzz_image, "dds", NULL},

@@ -50,6 +50,7 @@ void put_file(const char *path, const void *bytes, size_t size);
 
 /* sources.c: an artist's file, imported, cooked and used. */
 void fuzz_image(const fuzz_run *run);
+void fuzz_webp(const fuzz_run *run);
 void fuzz_model(const fuzz_run *run);
 void fuzz_materials(const fuzz_run *run);
 void fuzz_sound(const fuzz_run *run);
