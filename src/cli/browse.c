@@ -179,9 +179,9 @@ static char *choose_folder(const browse_job *job, const char *given)
                                             : "/.larder-browser");
 }
 
-static bool may_browse(const browse_job *job, larder_error *error)
+static bool may_browse(const browse_job *job, file_kind kind, larder_error *error)
 {
-    if (larder_os_examine(job->input).kind == FILE_MISSING) {
+    if (kind == FILE_MISSING) {
         return larder_fail(error, LARDER_ERROR_NOT_FOUND,
                            "there is no such file or folder; give a project's folder, or a pack");
     }
@@ -200,14 +200,15 @@ exit_status larder_command_browse(command_call *call)
 {
     const char *input = call->operands[0] ? call->operands[0] : ".";
     const char *given = call->texts[OPTION_OUTPUT_FOLDER];
-    browse_job job = {call, input, .is_pack = larder_os_examine(input).kind != FILE_FOLDER};
+    file_kind kind = larder_os_examine(input).kind;
+    browse_job job = {call, input, .is_pack = kind != FILE_FOLDER};
     char *folder = choose_folder(&job, given);
     job.desc = (browser_desc){folder, !given, larder_progress_show, &job.progress,
                               call->texts[OPTION_WATCH] != NULL};
 
     larder_error error;
     exit_status status;
-    if (!may_browse(&job, &error)) {
+    if (!may_browse(&job, kind, &error)) {
         status = larder_report_error(call, input, &error);
     } else if (!larder_browser_may_write(folder, &error)) {
         status = larder_report_error(call, NULL, &error);
