@@ -1,62 +1,14 @@
-/* Patches: what they hold, how they mount, and larder diff. */
+/* Patches: what they hold, and how they mount. */
 #include "support/cubes.h"
 #include "support/gltf_files.h"
 #include "support/sounds.h"
+#include "support/versions.h"
 
 #include "pack/patch.h"
 #include "pack/verify.h"
 #include "server/mounts.h"
 
-#include <jansson.h>
 #include <stdio.h>
-
-static const char game[] = "asset Text rules = \"rules.txt\"; asset Folder notes = \"notes\";";
-
-static void build_first_version(void)
-{
-    write_text("p/game.larder", game);
-    write_text("p/rules.txt", "be kind");
-    write_text("p/notes/kept.txt", "kept");
-    write_text("p/notes/gone.txt", "gone");
-    write_text("p/notes/old.txt", "moves");
-    larder_ok("scan", "p");
-    larder_ok("build", "p", "-o", "1.pack");
-}
-
-/* Writes TO.pack, and the patch to it from FROM.pack as TO.patch. */
-static void build_version(const char *from, const char *to)
-{
-    larder_ok("build", "p", "-o", text_of("%s.pack", to));
-    larder_ok("build", "p", "-o", text_of("%s.patch", to), "--base", text_of("%s.pack", from));
-}
-
-static void build_two_versions(void)
-{
-    build_first_version();
-    write_text("p/rules.txt", "be fair");
-    write_text("p/notes/added.txt", "added");
-    assert_int_equal(remove("p/notes/gone.txt"), 0);
-    assert_int_equal(rename("p/notes/old.txt", "p/notes/new.txt"), 0);
-    larder_ok("scan", "p");
-    build_version("1", "2");
-}
-
-/* One member of an answer as text; for a list, each item's path and a space. */
-static const char *member_of(run_result answer, const char *key)
-{
-    json_t *root = json_loads(answer.out, 0, NULL);
-    json_t *member = json_object_get(root, key);
-    assert_non_null(member);
-    const char *text = json_is_integer(member)  ? text_of("%lld", json_integer_value(member))
-                       : json_is_string(member) ? text_of("%s", json_string_value(member))
-                                                : "";
-    for (size_t i = 0; i < json_array_size(member); i++) {
-        json_t *path = json_object_get(json_array_get(member, i), "path");
-        text = text_of("%s%s ", text, json_string_value(path));
-    }
-    json_decref(root);
-    return text;
-}
 
 static const char *listed(const char *pack, const char *key)
 {
@@ -410,21 +362,6 @@ TEST(each_further_pack_is_a_patch_to_its_namesake_or_is_whole)
                     "1.town.pack: error: the patch would replace");
 }
 
-TEST(diff_does_not_call_a_build_unchanged_when_a_further_pack_may_differ)
-{
-    write_text("p/game.larder", "[Pack(\"town\"), Client] asset Text town = \"town.txt\";");
-    write_text("p/town.txt", "small");
-    larder_ok("build", "p", "-o", "1.pack");
-    write_text("p/town.txt", "large");
-    larder_ok("build", "p", "-o", "2.pack");
-    assert_contains(larder_ok("diff", "1.pack", "2.pack").out,
-                    "needed for this one\nThe build's other packs were not compared");
-
-    const char *further = larder_ok("diff", "1.town.pack", "2.town.pack").out;
-    assert_contains(further, "1 changed");
-    assert_lacks(further, "other packs");
-}
-
 TEST(a_patch_is_pruned_and_budgeted_as_the_full_build_is)
 {
     write_bytes("p/notes/big.bin", random_bytes(1, 9000), 9000);
@@ -459,26 +396,6 @@ TEST(a_base_is_a_full_pack_that_is_neither_the_output_nor_an_input)
     larder_ok("build", "p", "-o", "p/old.pack");
     larder_ok("build", "p", "-o", "p/new.pack", "--base", "p/old.pack");
     assert_string_equal(listed("p/new.pack", "hash"), listed("p/old.pack", "hash"));
-}
-
-TEST(diff_lists_each_kind_of_change_and_the_cost)
-{
-    build_two_versions();
-    run_result answer = larder_ok("diff", "1.pack", "2.pack", "--json");
-    assert_string_equal(member_of(answer, "added"), "notes/added.txt ");
-    assert_string_equal(member_of(answer, "removed"), "notes/gone.txt ");
-    assert_string_equal(member_of(answer, "changed"), "notes rules.txt ");
-    assert_string_equal(member_of(answer, "moved"), "notes/new.txt ");
-    const char *text = larder_ok("diff", "1.pack", "2.pack").out;
-    assert_contains(text, "notes/old.txt -> notes/new.txt");
-    assert_contains(text, "1 added, 1 removed, 2 changed, 1 moved; the identity differs");
-    assert_contains(larder_ok("diff", "2.pack", "2.pack").out, "no update is needed");
-    assert_contains(larder("diff", "1.pack", "2.patch").err, "2.patch: error: this is a patch");
-
-    write_text("p/game.larder", "asset Bytes rules = \"rules.txt\";");
-    larder_ok("build", "p", "-o", "3.pack");
-    assert_string_equal(member_of(larder_ok("diff", "2.pack", "3.pack", "--json"), "changed"),
-                        "rules.txt ");
 }
 
 static void ignore_fault(void *user, const larder_error *fault)
@@ -526,7 +443,6 @@ static byte_span with_mended_hashes(byte_span pack, size_t tables_size)
 
 TEST(x1_x2_a_damaged_or_lying_patch_gives_errors_or_the_right_data_in_little_memory)
 {
-
     build_two_versions();
     byte_span good = read_file("2.patch");
     uint8_t *bytes = memcpy(test_bytes(good.size), good.bytes, good.size);
